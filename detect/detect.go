@@ -1,4 +1,19 @@
 // Package detect finds personal values, secrets and private documents in text.
+//
+// Start with [Builtin]: it holds all embedded detection and needs no files, network
+// or set-up. [Keywords] and [Pattern] find your own values, and [All] joins several
+// detectors into one. Anything else that implements [Detector] fits in the same way.
+//
+// A [Finding] is a byte range of the text as you gave it. The detectors see through
+// JSON escapes, URL encoding, HTML entities, and full-width and invisible characters,
+// and the range then covers the value as it was spelled. For a value inside base64 it
+// covers the whole base64 run.
+//
+// Findings may overlap. Drop those that you do not want, then call [Merge] to get
+// ranges that can be replaced one after another.
+//
+// The kinds and the meaning of a range stay compatible. Rule names, and what exactly
+// is found, change as detection improves.
 package detect
 
 import "context"

@@ -1,0 +1,106 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice-proxy/sluice/detect/internal/plain"
+	"github.com/sluice-proxy/sluice/detect/internal/rules"
+)
+
+// Builtin returns all embedded detection. It spreads a very large text over all cores.
+func Builtin() Detector {
+	return builtin{chunk: 256 << 10, scan: scan}
+}
+
+type builtin struct {
+	chunk int
+	scan  func(text string, from, to int) []Finding
+}
+
+// The panic's value is left out because it could quote the text.
+var errPanic = errors.New("the built-in detector crashed on this text; please report it as a bug")
+
+func (b builtin) Detect(ctx context.Context, text string) ([]Finding, error) {
+	decoded, err := plain.Decode(text)
+	if err != nil {
+		return nil, err
+	}
+	var found []Finding
+	if len(decoded.Text) <= b.chunk {
+		found, err = b.scanChunk(ctx, decoded.Text, 0, len(decoded.Text))
+	} else {
+		found, err = b.scanChunks(ctx, decoded.Text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i := range found {
+		f := &found[i]
+		f.Start, f.End = decoded.Source(f.Start, f.End)
+	}
+	return ordered(found), nil
+}
+
+func (b builtin) scanChunks(ctx context.Context, text string) ([]Finding, error) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	parts := make([][]Finding, (len(text)+b.chunk-1)/b.chunk)
+	for i := range parts {
+		group.Go(func() (err error) {
+			parts[i], err = b.scanChunk(ctx, text, border(text, i*b.chunk), border(text, (i+1)*b.chunk))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(parts...), nil
+}
+
+func (b builtin) scanChunk(ctx context.Context, text string, from, to int) (found []Finding, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if recover() != nil {
+			err = errPanic
+		}
+	}()
+	return b.scan(text, from, to), nil
+}
+
+// margin is how far a chunk's border may move to reach the end of a line.
+const margin = 2 << 10
+
+// border returns a place at or soon after i to cut text: a line's start, else a word's, else a rune's.
+func border(text string, i int) int {
+	if i <= 0 || i >= len(text) {
+		return min(max(i, 0), len(text))
+	}
+	ahead := text[i:min(i+margin, len(text))]
+	for _, gap := range []string{"\n", " ", `,"`} {
+		if n := strings.IndexAny(ahead, gap); n >= 0 {
+			return i + n + 1
+		}
+	}
+	for n := 1; n < utf8.UTFMax && i < len(text) && !utf8.RuneStart(text[i]); n++ {
+		i++
+	}
+	return i
+}
+
+// scan returns the findings that text[from:to] gives rise to. They may reach outside it.
+func scan(text string, from, to int) []Finding {
+	var found []Finding
+	for _, m := range rules.Scan(text, from, to) {
+		found = append(found, Finding{Kind(m.Kind), m.Start, m.End, m.Rule})
+	}
+	return found
+}
