@@ -1,0 +1,106 @@
+package jsonscan
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Edit replaces the bytes from Start to End by Text.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Splice returns src with the edits applied, and src itself if there are none.
+// An edit inside a range that another replaces is dropped with that range.
+func Splice(src []byte, edits []Edit) []byte {
+	if len(edits) == 0 {
+		return src
+	}
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		// At one place, insertions come first, then the widest replacement.
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(min(a.End-a.Start, 1), min(b.End-b.Start, 1)), cmp.Compare(b.End, a.End))
+	})
+	size := len(src)
+	for _, e := range edits {
+		size += max(len(e.Text)-(e.End-e.Start), 0)
+	}
+	out, at := make([]byte, 0, size), 0
+	for _, e := range edits {
+		if e.Start >= at {
+			out = append(append(out, src[at:e.Start]...), e.Text...)
+			at = e.End
+		}
+	}
+	return append(out, src[at:]...)
+}
+
+// Replace puts the JSON text raw in the value's place.
+func (v Value) Replace(raw string) Edit {
+	start, end := v.Span()
+	return Edit{start, end, raw}
+}
+
+// Set gives an object's member the JSON text raw, adding the member if need be.
+func (v Value) Set(key, raw string) Edit {
+	if member := v.Get(key); member.Kind() != Absent {
+		return member.Replace(raw)
+	}
+	return v.Append(Quote(key) + ":" + raw)
+}
+
+// Append adds raw at the end of an array or object.
+func (v Value) Append(raw string) Edit {
+	_, end := v.Span()
+	if v.First().Kind() != Absent {
+		raw = "," + raw
+	}
+	return Edit{end - 1, end - 1, raw}
+}
+
+// Prepend adds raw at the start of an array or object.
+func (v Value) Prepend(raw string) Edit {
+	start, _ := v.Span()
+	if v.First().Kind() != Absent {
+		raw += ","
+	}
+	return Edit{start + 1, start + 1, raw}
+}
+
+// AppendText adds text at the end of a string.
+func (v Value) AppendText(text string) Edit {
+	_, end := v.Span()
+	return Edit{end - 1, end - 1, Escape(text)}
+}
+
+// Remove deletes the members or elements that drop picks, with their commas.
+func (v Value) Remove(drop func(Value) bool) []Edit {
+	var edits []Edit
+	kept, previousEnd := false, 0
+	for child := range v.All() {
+		start, end := child.Span()
+		if name, nameEnd := child.Name().Span(); nameEnd > 0 {
+			start = name
+		}
+		if previousEnd == 0 {
+			previousEnd = start
+		}
+		switch {
+		case drop(child):
+			edits = append(edits, Edit{previousEnd, end, ""})
+		case !kept && len(edits) > 0:
+			edits[len(edits)-1].End = start // the new first child needs no comma
+			fallthrough
+		default:
+			kept = true
+		}
+		previousEnd = end
+	}
+	return edits
+}
+
+// Delete removes an object's members by name.
+func (v Value) Delete(keys ...string) []Edit {
+	return v.Remove(func(member Value) bool { return slices.Contains(keys, member.Key()) })
+}

@@ -1,0 +1,116 @@
+package jsonscan
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func decode(v Value) any {
+	switch v.Kind() {
+	case Object:
+		members := map[string]any{}
+		for m := range v.All() {
+			members[m.Key()] = decode(v.Get(m.Key()))
+		}
+		return members
+	case Array:
+		elements := []any{}
+		for e := range v.All() {
+			elements = append(elements, decode(e))
+		}
+		return elements
+	case String:
+		return v.Str()
+	case Number:
+		return json.Number(v.Raw())
+	case Bool:
+		return v.True()
+	}
+	return nil
+}
+
+func FuzzParseAgreesWithTheStandardLibrary(f *testing.F) {
+	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, src []byte) {
+		v, err := Parse(src)
+		if err != nil {
+			if json.Valid(src) && (strings.Contains(err.Error(), "invalid JSON") || strings.Contains(err.Error(), "early")) {
+				t.Fatalf("valid JSON refused: %v", err)
+			}
+			return
+		}
+		var want any
+		dec := json.NewDecoder(strings.NewReader(string(src)))
+		dec.UseNumber()
+		if err := dec.Decode(&want); err != nil || !json.Valid(src) {
+			t.Fatalf("invalid JSON accepted: %v", err)
+		}
+		if got := decode(v); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %#v, want %#v", got, want)
+		}
+	})
+}
+
+func TestParseRefusalsQuoteNothing(t *testing.T) {
+	for src, want := range map[string]string{
+		`{"secret":1,"s\u0065cret":2}`:  "duplicate key at byte 12",
+		"{\"secret\":\"\xff\"}":         "invalid UTF-8",
+		`{"secret":`:                    "the JSON ends too early",
+		``:                              "the JSON ends too early",
+		`{"secret":x}`:                  "invalid JSON at byte 10",
+		`{} {"secret":1}`:               "unexpected text after the JSON value, at byte 3",
+		strings.Repeat("[", MaxDepth+1): "nested more than 200 levels deep",
+	} {
+		if _, err := Parse([]byte(src)); err == nil || err.Error() != want {
+			t.Errorf("Parse(%.30q) = %v, want %s", src, err, want)
+		}
+	}
+}
+
+func TestWithinEditsOnlyTheChosenCharacters(t *testing.T) {
+	spellings := []string{"a", "é", "😀", `\n`, `\"`, `\\`, `\/`, `\u00e9`, `\ud83d\ude00`, `\ud83d`, `\u0041`}
+	rapid.Check(t, func(t *rapid.T) {
+		parts := rapid.SliceOf(rapid.SampledFrom(spellings)).Draw(t, "parts")
+		src := []byte(`"` + strings.Join(parts, "") + `"`)
+		var edits []Edit
+		at := 0
+		for i, part := range parts {
+			size := len(unescape(part))
+			if rapid.Bool().Draw(t, "edit") {
+				edits, parts[i] = append(edits, Edit{at, at + size, `<">`}), `<\">`
+			}
+			at += size
+		}
+		v, err := Parse(src)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := string(Splice(src, v.Within(edits))), `"`+strings.Join(parts, "")+`"`; got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	})
+}
+
+func TestRemoveLeavesValidJSON(t *testing.T) {
+	src := []byte(`{ "a": 1 , "b": [2], "c": "x" ,"d":{} }`)
+	v, _ := Parse(src)
+	rapid.Check(t, func(t *rapid.T) {
+		keys := rapid.SliceOfDistinct(rapid.SampledFrom([]string{"a", "b", "c", "d"}), rapid.ID).Draw(t, "keys")
+		// The edit inside "c" must vanish with it.
+		edits := append(v.Delete(keys...), v.Get("c").AppendText("y"))
+		var got map[string]any
+		if err := json.Unmarshal(Splice(src, edits), &got); err != nil || len(got) != 4-len(keys) {
+			t.Fatalf("%s: %v", Splice(src, edits), err)
+		}
+		if !slices.Contains(keys, "c") && got["c"] != "xy" {
+			t.Fatalf("c = %v", got["c"])
+		}
+	})
+}

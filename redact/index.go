@@ -1,0 +1,129 @@
+package redact
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+// An Index finds known values again wherever they stand as whole tokens, in the
+// same letter case. It keeps keyed hashes of them, never the values. The zero
+// Index is empty. Find may be called concurrently, but not beside Add.
+type Index struct {
+	seed    uint64
+	filter  [filterBits / 64]uint64 // on a value's first gramLen bytes
+	lengths map[uint64][]int32      // by a hash of a value's head, longest first
+	kinds   map[xxh3.Uint128]detect.Kind
+}
+
+const (
+	gramLen    = 3
+	filterBits = 1 << 14
+	// Values at least this long are filed under this much of their start, so
+	// that few share a list however many there are.
+	headLen = 24
+)
+
+// Len returns the number of values.
+func (x *Index) Len() int { return len(x.kinds) }
+
+// Add makes value known. Everyday words and values of one or two bytes are left
+// out: a customer called Will is no reason to hide every "Will".
+func (x *Index) Add(kind detect.Kind, value string) {
+	if len(value) < gramLen || detect.Ordinary(value) {
+		return
+	}
+	if x.kinds == nil {
+		x.seed, x.lengths, x.kinds = rand.Uint64(), map[uint64][]int32{}, map[xxh3.Uint128]detect.Kind{}
+	}
+	sum := xxh3.HashString128Seed(value, x.seed)
+	if _, known := x.kinds[sum]; known {
+		return
+	}
+	x.kinds[sum] = kind
+	bit := filterBit(uint32(value[0])<<16 | uint32(value[1])<<8 | uint32(value[2]))
+	x.filter[bit/64] |= 1 << (bit % 64)
+
+	head := value[:gramLen]
+	if len(value) >= headLen {
+		head = value[:headLen]
+	}
+	key := xxh3.HashStringSeed(head, x.seed)
+	lengths := x.lengths[key]
+	if at, listed := slices.BinarySearchFunc(lengths, int32(len(value)), func(a, b int32) int { return int(b - a) }); !listed {
+		x.lengths[key] = slices.Insert(lengths, at, int32(len(value)))
+	}
+}
+
+func filterBit(gram uint32) uint32 { return (gram << 8) * 0x9e3779b1 >> 18 }
+
+// Find returns the known values in text, the longest at each place. They may overlap.
+func (x *Index) Find(text string) []detect.Finding {
+	if x.kinds == nil || len(text) < gramLen {
+		return nil
+	}
+	var found []detect.Finding
+	gram, covered := uint32(text[0])<<8|uint32(text[1]), 0
+	for i := gramLen - 1; i < len(text); i++ {
+		gram = gram<<8 | uint32(text[i])
+		if bit := filterBit(gram); x.filter[bit/64]&(1<<(bit%64)) == 0 {
+			continue
+		}
+		if f, ok := x.at(text, i+1-gramLen, covered); ok {
+			found, covered = append(found, f), f.End
+		}
+	}
+	return found
+}
+
+// at returns the longest value that starts at start and reaches past covered.
+func (x *Index) at(text string, start, covered int) (detect.Finding, bool) {
+	if !isBorder(text, start) {
+		return detect.Finding{}, false
+	}
+	for _, head := range [...]int{headLen, gramLen} {
+		if start+head > len(text) {
+			continue
+		}
+		for _, length := range x.lengths[xxh3.HashStringSeed(text[start:start+head], x.seed)] {
+			end := start + int(length)
+			if end > len(text) || end <= covered || !isBorder(text, end) {
+				continue
+			}
+			if kind, ok := x.kinds[xxh3.HashString128Seed(text[start:end], x.seed)]; ok {
+				return detect.Finding{Kind: kind, Start: start, End: end, Rule: "repeat"}, true
+			}
+		}
+	}
+	return detect.Finding{}, false
+}
+
+// isBorder reports whether a token can start or end at i.
+func isBorder(text string, i int) bool {
+	if i == 0 || i == len(text) {
+		return true
+	}
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	after, _ := utf8.DecodeRuneInString(text[i:])
+	if !joins(before) || !joins(after) {
+		return true
+	}
+	// In \nAnna and %20Anna the letter or digit before belongs to an escape.
+	return i >= 2 && text[i-2] == '\\' && strings.ContainsRune("nrt", before) || i >= 3 && text[i-3] == '%'
+}
+
+// joins reports whether r runs into its neighbours to form a word. In scripts
+// without spaces, and before Korean particles, a value can end anywhere.
+func joins(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isAlnum(byte(r))
+	}
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}

@@ -1,0 +1,47 @@
+package redact
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+func TestIndexFindsWholeTokensInTheSameCase(t *testing.T) {
+	var x Index
+	for _, value := range []string{"Okonkwo", "Okonkwo Adeyemi", "Will", "postgres", "欧阳明", "a-value-longer-than-the-head-of-any"} {
+		x.Add(detect.Person, value)
+	}
+	for text, want := range map[string][]string{
+		"Okonkwo, okonkwo, OkonkwoDB, McOkonkwo": {"Okonkwo"},
+		`Okonkwo Adeyemi\nOkonkwo%20Okonkwo`:     {"Okonkwo Adeyemi", "Okonkwo", "Okonkwo"},
+		"Will postgres start?":                   nil,
+		"请问欧阳明在吗":                                {"欧阳明"},
+		"(a-value-longer-than-the-head-of-any)":  {"a-value-longer-than-the-head-of-any"},
+	} {
+		var got []string
+		for _, f := range x.Find(text) {
+			got = append(got, text[f.Start:f.End])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMemoryForgetsTheOldest(t *testing.T) {
+	var m Memory
+	vault := newVault()
+	for i := range 2*generationValues + 1 {
+		vault.Marker(detect.Secret, "token-"+strconv.Itoa(i))
+		m.Remember(vault.Entries()[i])
+	}
+	m.Keep(vault.Entries())
+	for i, want := range map[int]bool{0: false, generationValues: true, 2 * generationValues: true} {
+		e := vault.Entries()[i]
+		if _, kept := m.Recall(e.suffix()); kept != want || (len(m.Find(e.Value)) > 0) != want {
+			t.Errorf("value %d: known should be %v", i, want)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package redact
+
+import "strings"
+
+// maxAuthority bounds the wait for a link's host.
+const maxAuthority = 1024
+
+// unknownHost stands for a host that is made from a marker or is too long to
+// read. It is not a valid name, so nothing allows it.
+const unknownHost = "?"
+
+// link follows a text byte by byte to know which link, if any, it is inside. A
+// chat window fetches an image's URL unasked, so a secret in one is sent away.
+type link struct {
+	recent    [16]byte // the bytes just passed, to read a scheme from
+	part      linkPart
+	authority string
+	closer    byte // ends the link; 0 for white space
+	escape    bool
+}
+
+type linkPart int
+
+const (
+	outside linkPart = iota
+	inAuthority
+	inPath
+)
+
+func (l *link) pass(text string, isJSON bool) {
+	for i := range len(text) {
+		c := text[i]
+		if isJSON {
+			escaped := l.escape
+			if l.escape = c == '\\' && !escaped; l.escape {
+				continue
+			}
+			if escaped && (c == 'n' || c == 'r' || c == 't') {
+				c = '\n'
+			}
+		}
+		l.step(c)
+	}
+}
+
+func (l *link) step(c byte) {
+	switch {
+	case l.part == outside:
+		if c == '/' && l.recent[len(l.recent)-1] == '/' {
+			l.open()
+		}
+	case l.closer == 0 && c <= ' ', c == l.closer, l.part == inAuthority && l.authority == "" && c <= ' ':
+		l.part = outside
+	case l.part == inAuthority && c == '/' && l.authority == "": // browsers skip extra slashes
+	case l.part == inAuthority && strings.IndexByte(`/?#\`, c) >= 0:
+		l.part = inPath
+	case l.part == inAuthority && len(l.authority) < maxAuthority:
+		l.authority += string([]byte{c})
+	case l.part == inAuthority:
+		l.part, l.authority = inPath, unknownHost
+	}
+	copy(l.recent[:], l.recent[1:])
+	l.recent[len(l.recent)-1] = c
+}
+
+// open starts a link at "//", unless its scheme is one that no page fetches.
+func (l *link) open() {
+	before := strings.ToLower(string(l.recent[:len(l.recent)-1]))
+	lead := strings.TrimRight(strings.TrimSuffix(before, ":"), "abcdefghijklmnopqrstuvwxyz0123456789+")
+	scheme := before[len(lead):]
+	fetched := scheme == "" || scheme == ":"
+	for _, known := range []string{"http:", "https:", "ftp:", "ws:", "wss:"} {
+		fetched = fetched || strings.HasSuffix(scheme, known)
+	}
+	if !fetched {
+		return
+	}
+	l.part, l.authority, l.closer = inAuthority, "", 0
+	switch {
+	case strings.HasSuffix(lead, "<"):
+		l.closer = '>'
+	case strings.HasSuffix(lead, `"`), strings.HasSuffix(lead, "'"):
+		l.closer = lead[len(lead)-1]
+	}
+}
+
+// passValue notes a marker, whose value may be a user name or part of a host.
+func (l *link) passValue() { l.step('*') }
+
+// host returns the host of the link that a marker stands in, given the text
+// after the marker. In https://user:MARKER@host it has yet to arrive.
+func (l link) host(after string, isJSON, final bool) (host string, known bool) {
+	if l.part == outside {
+		return "", true
+	}
+	l.passValue()
+	for i := 0; i < len(after) && l.part == inAuthority; i++ {
+		l.pass(after[i:i+1], isJSON)
+	}
+	if l.part == inAuthority && !final {
+		return "", false
+	}
+	host = l.authority[strings.LastIndexByte(l.authority, '@')+1:]
+	// What follows a closing bracket is another word, unless it goes on as a host.
+	host = strings.TrimRight(host, ")>\"'`,.;")
+	if name, port, ok := strings.Cut(host, ":"); ok && strings.Trim(port, "0123456789") == "" {
+		host = name
+	}
+	if host == "" || strings.Contains(host, "*") {
+		return unknownHost, true
+	}
+	return strings.ToLower(host), true
+}

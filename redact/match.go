@@ -1,0 +1,89 @@
+package redact
+
+import "strings"
+
+// A marker's core is what stands between its brackets. Models change its letter
+// case and escape its underscores for Markdown.
+const opening = "redacted:"
+
+type matchState int
+
+const (
+	none matchState = iota
+	partial
+	whole
+)
+
+// nextOpening returns where the next core might start, or -1. It hops from
+// colon to colon, which is far quicker than a search that ignores case.
+func nextOpening(text string, from int) int {
+	for at := from + len(opening) - 1; at < len(text); at++ {
+		i := strings.IndexByte(text[at:], ':')
+		if i < 0 {
+			break
+		}
+		at += i
+		if start := at + 1 - len(opening); text[at-1]|0x20 == 'd' && strings.EqualFold(text[start:at+1], opening) {
+			return start
+		}
+	}
+	return -1
+}
+
+// maxCore bounds what is held back; kinds are at most 40 bytes.
+const maxCore = 128
+
+// match reads the core that text starts with.
+func (v *Vault) match(text string) (entry Entry, size int, state matchState) {
+	if len(text) < len(opening) {
+		if strings.EqualFold(text, opening[:len(text)]) {
+			return Entry{}, 0, partial
+		}
+		return Entry{}, 0, none
+	}
+	end := len(opening)
+	for end < len(text) && end < maxCore && (isAlnum(text[end]) || text[end] == '_' || text[end] == '\\') {
+		end++
+	}
+	kind := strings.ReplaceAll(text[len(opening):end], `\`, "")
+	if end == len(text) {
+		return Entry{}, 0, v.couldBecome(kind)
+	}
+	if text[end] != ':' {
+		return Entry{}, 0, none
+	}
+	size = end + 1 + suffixLen
+	if size > len(text) {
+		return Entry{}, 0, v.couldBecome(kind + text[end:])
+	}
+	entry, ok := v.lookup(strings.ToLower(text[end+1 : size]))
+	if !ok || !strings.EqualFold(kind, string(entry.Kind)) {
+		return Entry{}, 0, none
+	}
+	return entry, size, whole
+}
+
+func (v *Vault) lookup(suffix string) (Entry, bool) {
+	if i, ok := v.bySuffix[suffix]; ok {
+		return v.entries[i], true
+	}
+	if v.Recall != nil {
+		return v.Recall(suffix)
+	}
+	return Entry{}, false
+}
+
+// couldBecome tells whether any marker continues its opening with begun.
+func (v *Vault) couldBecome(begun string) matchState {
+	if v.Recall != nil {
+		return partial
+	}
+	for _, e := range v.entries {
+		if rest := e.Marker[1+len(opening):]; len(rest) > len(begun) && strings.EqualFold(rest[:len(begun)], begun) {
+			return partial
+		}
+	}
+	return none
+}
+
+func isAlnum(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }

@@ -1,0 +1,133 @@
+// Package redact swaps values for markers and puts them back, in whole texts
+// and in streams.
+//
+// Make a [Vault] for each request. [Vault.Redact] turns findings into markers
+// such as [REDACTED:EMAIL:k3f9ab], and a [Restorer] turns the vault's markers,
+// and no others, back into values. A marker's suffix is a keyed hash of its
+// value, so vaults with the same key and scope agree without sharing state.
+//
+// The marker's form and the hash stay the same in every release.
+package redact
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/binary"
+	"hash"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+// Literal is the kind of text that already spells one of the vault's markers.
+// It is swapped like a value, or it would come back as that marker's value.
+const Literal detect.Kind = "TEXT"
+
+const suffixLen = 6
+
+var suffixEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
+
+// An Entry is one hidden value.
+type Entry struct {
+	Kind   detect.Kind
+	Value  string
+	Marker string
+}
+
+// Secret reports whether the value grants access to something, so that where
+// it is restored matters.
+func (e Entry) Secret() bool {
+	return e.Kind == detect.Secret || e.Kind == detect.Password || e.Kind == detect.PrivateKey
+}
+
+func (e Entry) suffix() string { return e.Marker[len(e.Marker)-1-suffixLen : len(e.Marker)-1] }
+
+// A Vault holds one request's markers. It is not safe for concurrent use.
+type Vault struct {
+	// Recall, if set, is asked for markers that the vault did not make, by their
+	// lower-case suffix. It serves conversations whose earlier turns live at the provider.
+	Recall func(suffix string) (Entry, bool)
+
+	key      []byte
+	scope    string
+	mac      hash.Hash
+	entries  []Entry
+	byValue  map[string]int32
+	bySuffix map[string]int32
+}
+
+// NewVault returns an empty vault. Vaults with different scopes give one value
+// different markers, so that no client can confirm a guess at another's value.
+func NewVault(key []byte, scope string) *Vault { return &Vault{key: key, scope: scope} }
+
+// Entries returns the hidden values in the order of their first use.
+func (v *Vault) Entries() []Entry { return v.entries }
+
+// Empty reports whether there is nothing that the vault could restore.
+func (v *Vault) Empty() bool { return len(v.entries) == 0 && v.Recall == nil }
+
+// Marker returns the marker for value. The first kind given for a value stays.
+func (v *Vault) Marker(kind detect.Kind, value string) string {
+	if i, ok := v.byValue[value]; ok {
+		return v.entries[i].Marker
+	}
+	if v.mac == nil {
+		v.mac = hmac.New(sha256.New, v.key)
+		v.byValue, v.bySuffix = map[string]int32{}, map[string]int32{}
+	}
+	// The clone lets the request's body go while its answer still streams.
+	entry := Entry{Kind: kind, Value: strings.Clone(value)}
+	for attempt := uint32(0); ; attempt++ {
+		entry.Marker = "[REDACTED:" + string(kind) + ":" + v.hash(value, attempt) + "]"
+		if _, taken := v.bySuffix[entry.suffix()]; !taken {
+			break
+		}
+	}
+	v.byValue[entry.Value], v.bySuffix[entry.suffix()] = int32(len(v.entries)), int32(len(v.entries))
+	v.entries = append(v.entries, entry)
+	return entry.Marker
+}
+
+func (v *Vault) hash(value string, attempt uint32) string {
+	input := make([]byte, 0, sha256.Size+len(v.scope)+len(value))
+	input = binary.BigEndian.AppendUint32(input, attempt)
+	input = binary.BigEndian.AppendUint32(input, uint32(len(v.scope)))
+	v.mac.Reset()
+	v.mac.Write(append(append(input, v.scope...), value...))
+	return suffixEncoding.EncodeToString(v.mac.Sum(input[:0])[:5])[:suffixLen]
+}
+
+// Redact returns text with its findings replaced by markers.
+func (v *Vault) Redact(text string, findings []detect.Finding) string {
+	findings = detect.Merge(findings)
+	for _, f := range findings {
+		v.Marker(f.Kind, text[f.Start:f.End])
+	}
+	var out strings.Builder
+	at := 0
+	for _, f := range detect.Merge(append(v.Literals(text), findings...)) {
+		out.WriteString(text[at:f.Start])
+		out.WriteString(v.Marker(f.Kind, text[f.Start:f.End]))
+		at = f.End
+	}
+	out.WriteString(text[at:])
+	return out.String()
+}
+
+// Restore returns text with the vault's markers replaced by their values.
+func (v *Vault) Restore(text string) string {
+	r := Restorer{Vault: v}
+	return r.Whole(text)
+}
+
+// Literals finds the places where text already spells one of the vault's markers.
+func (v *Vault) Literals(text string) []detect.Finding {
+	var found []detect.Finding
+	for at := nextOpening(text, 0); at >= 0; at = nextOpening(text, at+1) {
+		if _, size, state := v.match(text[at:]); state == whole {
+			found = append(found, detect.Finding{Kind: Literal, Start: at, End: at + size, Rule: "marker"})
+		}
+	}
+	return found
+}
