@@ -1,0 +1,57 @@
+// Package memo caches results by text without keeping the text.
+package memo
+
+import (
+	"hash/maphash"
+	"runtime"
+	"time"
+
+	"github.com/dgraph-io/ristretto/v2"
+)
+
+// A Cache maps texts to values under a keyed 128-bit hash. It may forget or
+// ignore an entry at any time.
+type Cache[V any] struct {
+	store *ristretto.Cache[string, V]
+	ttl   time.Duration
+}
+
+// New returns a cache of about maxBytes whose entries last for ttl; 0 is for ever.
+func New[V any](maxBytes int64, ttl time.Duration) *Cache[V] {
+	first, second := maphash.MakeSeed(), maphash.MakeSeed()
+	store, err := ristretto.NewCache(&ristretto.Config[string, V]{
+		MaxCost:     maxBytes,
+		NumCounters: maxBytes / 32,
+		BufferItems: 64,
+		KeyToHash: func(text string) (uint64, uint64) {
+			return maphash.String(first, text), maphash.String(second, text)
+		},
+	})
+	if err != nil {
+		panic(err) // only a size of zero fails
+	}
+	c := &Cache[V]{store, ttl}
+	// After a reload, requests in flight still use the old cache. The last to
+	// let go of it ends its goroutines.
+	runtime.AddCleanup(c, (*ristretto.Cache[string, V]).Close, store)
+	return c
+}
+
+// Get returns the value stored for text.
+func (c *Cache[V]) Get(text string) (V, bool) {
+	defer runtime.KeepAlive(c)
+	return c.store.Get(text)
+}
+
+// Set stores a value of about size bytes, shortly after it returns.
+func (c *Cache[V]) Set(text string, value V, size int) {
+	defer runtime.KeepAlive(c)
+	const overhead = 100 // the store's own maps
+	c.store.SetWithTTL(text, value, int64(size+overhead), c.ttl)
+}
+
+// Wait returns once earlier calls of Set have taken effect.
+func (c *Cache[V]) Wait() {
+	defer runtime.KeepAlive(c)
+	c.store.Wait()
+}

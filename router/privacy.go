@@ -1,0 +1,177 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+// Privacy is the router that runs detectors and turns their findings into a level.
+type Privacy struct {
+	// Detectors holds each source's detector. A source without one is not read.
+	Detectors map[Source]detect.Detector
+	// Kinds sets a kind's level, and S1 turns it off. Other kinds are S2.
+	Kinds map[detect.Kind]Level
+	// Rules sets the level of a rule's findings, whatever their kind.
+	Rules map[string]Level
+	// Allow lists values that are never findings, in any letter case.
+	Allow []string
+	// Calls, if set, gives the level that a call's result takes whatever it
+	// holds, and the rule that says so. At S2 the whole result is one finding.
+	Calls func(Call) (Level, string)
+	// Opaque is the level of images, audio and binary files; BlockOpaque refuses them.
+	Opaque      Level
+	BlockOpaque bool
+	// Placeholder reports earlier S3 turns as PrivateTurns, in place of raising the level.
+	Placeholder bool
+}
+
+// A verdict is one text's level and what gave it that level.
+type verdict struct {
+	findings []detect.Finding
+	level    Level
+	kind     detect.Kind
+	rule     string
+}
+
+func (v *verdict) raise(level Level, kind detect.Kind, rule string) {
+	if level > max(v.level, S1) {
+		v.level, v.kind, v.rule = level, kind, rule
+	}
+}
+
+// Route reads every text of the request.
+func (p *Privacy) Route(ctx context.Context, req *Request) (Decision, error) {
+	verdicts, err := p.readAll(ctx, req.Texts)
+	if err != nil {
+		return Decision{}, err
+	}
+	d := Decision{Level: S1}
+	private := map[int]bool{}
+	for i, v := range verdicts {
+		t := &req.Texts[i]
+		if t.Opaque && p.BlockOpaque {
+			return Decision{Block: true, Reason: "privacy.unscannable blocks the image, audio or file in " + t.place()}, nil
+		}
+		if p.Placeholder && v.level == S3 && t.Turn > 0 && t.Turn < req.Turn && !private[t.Turn] {
+			private[t.Turn], d.PrivateTurns = true, append(d.PrivateTurns, t.Turn)
+		}
+		for _, f := range v.findings {
+			d.Findings = append(d.Findings, Finding{i, f})
+		}
+	}
+	for i, v := range verdicts {
+		if t := &req.Texts[i]; v.level > d.Level && !private[t.Turn] {
+			d.Level, d.Reason = v.level, strings.TrimSpace(fmt.Sprintf("%s by %s in %s", v.kind, v.rule, t.place()))
+		}
+	}
+	if len(private) > 0 && d.Level < S3 {
+		d.Reason = strings.TrimPrefix(fmt.Sprintf("%s, earlier S3 turns withheld: %d", d.Reason, len(private)), ", ")
+	}
+	return d, nil
+}
+
+// batchBytes is how much text one core reads before another is worth waking.
+const batchBytes = 512 << 10
+
+func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) {
+	verdicts := make([]verdict, len(texts))
+	read := func(from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			verdicts[i], err = p.read(ctx, &texts[i])
+		}
+		return err
+	}
+	var group *errgroup.Group
+	from, size := 0, 0
+	for i := range texts {
+		if size += len(texts[i].Value); size < batchBytes {
+			continue
+		}
+		if group == nil {
+			group = new(errgroup.Group)
+			group.SetLimit(runtime.GOMAXPROCS(0))
+		}
+		start := from
+		group.Go(func() (err error) {
+			defer func() {
+				if recover() != nil {
+					err = fmt.Errorf("a detector panicked near %s", texts[start].place())
+				}
+			}()
+			return read(start, i+1)
+		})
+		from, size = i+1, 0
+	}
+	err := read(from, len(texts))
+	if group != nil {
+		err = cmp.Or(group.Wait(), err)
+	}
+	return verdicts, err
+}
+
+func (p *Privacy) read(ctx context.Context, t *Text) (v verdict, err error) {
+	if t.Opaque {
+		v.raise(p.Opaque, "", "privacy.unscannable")
+	}
+	if detector := p.Detectors[t.Source]; detector != nil && t.Value != "" {
+		found, err := detector.Detect(ctx, t.Value)
+		if err != nil {
+			return v, err
+		}
+		for _, f := range p.withoutAllowed(t.Value, found) {
+			if level := p.level(f, t.Source); level > S1 {
+				v.findings = append(v.findings, f)
+				v.raise(level, f.Kind, f.Rule)
+			}
+		}
+	}
+	if t.Call != nil && p.Calls != nil {
+		level, rule := p.Calls(*t.Call)
+		v.raise(level, "", rule)
+		if level == S2 && t.Value != "" {
+			v.findings = append(v.findings, detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: rule})
+		}
+	}
+	return v, nil
+}
+
+func (p *Privacy) level(f detect.Finding, source Source) Level {
+	level := cmp.Or(p.Rules[f.Rule], p.Kinds[f.Kind], S2)
+	if f.Kind == detect.Password && source != UserMessage {
+		// A password in a file that an agent read is a value like any other.
+		return min(level, S2)
+	}
+	return level
+}
+
+// withoutAllowed drops allowed values, and findings that lie inside one, such
+// as a name within an allowed address. found may be cached, so it is not changed.
+func (p *Privacy) withoutAllowed(text string, found []detect.Finding) []detect.Finding {
+	if len(p.Allow) == 0 {
+		return found
+	}
+	var kept []detect.Finding
+	for _, f := range found {
+		if !slices.ContainsFunc(p.Allow, func(value string) bool { return standsAround(text, f, value) }) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func standsAround(text string, f detect.Finding, value string) bool {
+	for start := max(f.End-len(value), 0); start <= f.Start && start+len(value) <= len(text); start++ {
+		if strings.EqualFold(text[start:start+len(value)], value) {
+			return true
+		}
+	}
+	return false
+}
