@@ -21,7 +21,7 @@ func Builtin() Detector {
 
 type builtin struct {
 	chunk int
-	scan  func(text string, from, to int) []Finding
+	scan  func(ctx context.Context, text string, from, to int) ([]Finding, error)
 }
 
 // The panic's value is left out because it could quote the text.
@@ -73,7 +73,7 @@ func (b builtin) scanChunk(ctx context.Context, text string, from, to int) (foun
 			err = errPanic
 		}
 	}()
-	return b.scan(text, from, to), nil
+	return b.scan(ctx, text, from, to)
 }
 
 // margin is how far a chunk's border may move to reach the end of a line.
@@ -97,10 +97,32 @@ func border(text string, i int) int {
 }
 
 // scan returns the findings that text[from:to] gives rise to. They may reach outside it.
-func scan(text string, from, to int) []Finding {
+func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
 	var found []Finding
-	for _, m := range rules.Scan(text, from, to) {
+	matches, encoded := rules.Scan(text, from, to)
+	for _, m := range matches {
 		found = append(found, Finding{Kind(m.Kind), m.Start, m.End, m.Rule})
 	}
-	return found
+	for _, run := range encoded {
+		inside, err := Builtin().Detect(ctx, run.Text)
+		if err != nil {
+			return nil, err
+		}
+		// One finding for each kind, since the caller may treat each kind differently.
+		first := len(found)
+		for _, f := range inside {
+			if !slices.ContainsFunc(found[first:], func(g Finding) bool { return g.Kind == f.Kind }) {
+				found = append(found, Finding{f.Kind, run.Start, run.End, "base64/" + f.Rule})
+			}
+		}
+	}
+	// The learned detectors read a margin on each side, for the context of what lies at a border.
+	left, right := border(text, from-2*margin), border(text, to+margin)
+	for _, f := range learned(text[left:right]) {
+		f.Start, f.End = f.Start+left, f.End+left
+		if f.Start < to && f.End > from {
+			found = append(found, f)
+		}
+	}
+	return found, nil
 }

@@ -1,5 +1,30 @@
 // Package rules finds values by their shape, their checksum and the words around them.
+//
+// One pass splits the text into words and picks candidates with table look-ups. Each
+// candidate is then checked by reading a bounded stretch around it, or a longer one
+// that is never read again, so the time is linear in the size of any text.
 package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The kinds, spelled as in package detect.
+const (
+	kindEmail      = "EMAIL"
+	kindPhone      = "PHONE"
+	kindDOB        = "DOB"
+	kindIP         = "IP"
+	kindCard       = "CARD"
+	kindIBAN       = "IBAN"
+	kindSSN        = "SSN"
+	kindID         = "NATIONAL_ID"
+	kindSecret     = "SECRET"
+	kindPassword   = "PASSWORD"
+	kindPrivateKey = "PRIVATE_KEY"
+)
 
 // A Match is text[Start:End], of one of package detect's kinds.
 type Match struct {
@@ -8,37 +33,157 @@ type Match struct {
 	Rule       string
 }
 
+// Encoded is a base64 run, text[Start:End], that holds Text.
+type Encoded struct {
+	Start, End int
+	Text       string
+}
+
 type scanner struct {
-	text  string
-	found []Match
+	*tables
+	text     string
+	from, to int
+	found    []Match
+	encoded  []Encoded
+
+	// claimed is the end of the last credential or marker. Nothing inside one is a value of its own.
+	claimed int
+	// read holds, for each check, the place before which it need not look again.
+	read struct{ token, number, code, ip, key, value, spelled, birth, command, manifest, pem, column int }
+	// lastCue spares the second look when two checks ask about the same place.
+	lastCue struct {
+		at int
+		meaning
+	}
+	table table
 }
 
-// Scan returns the matches whose candidates lie in text[from:to].
-func Scan(text string, from, to int) []Match {
-	s := scanner{text: text}
-	for i := from; i < to; i++ {
-		if text[i] == '@' {
-			s.email(i)
-		}
-	}
-	return s.found
+// The triggers' function values make a scanner escape to the heap.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// Scan returns the matches whose candidates lie in text[from:to], and the base64 runs there
+// that hold text. It reads outside that range as needed, so a text can be scanned in parts.
+func Scan(text string, from, to int) ([]Match, []Encoded) {
+	s := scanners.Get().(*scanner)
+	s.tables, s.text, s.from, s.to = load(), text, from, to
+	s.scan()
+	found, encoded := s.found, s.encoded
+	*s = scanner{}
+	scanners.Put(s)
+	return found, encoded
 }
 
-func (s *scanner) email(at int) {
-	part := func(c byte) bool {
-		return c == '.' || c == '-' || c == '_' || c == '+' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-	}
-	start, end, dot := at, at+1, false
-	for start > 0 && part(s.text[start-1]) {
-		start--
-	}
-	for ; end < len(s.text) && part(s.text[end]); end++ {
-		if s.text[end] == '.' && (end+1 == len(s.text) || !part(s.text[end+1])) {
-			break
+func (s *scanner) scan() {
+	text, t, to := s.text, s.tables, s.to
+	for i := s.from; i < to; {
+		start, has := i, classes[text[i]]
+		i++
+		if has&(alnum|notable) == 0 {
+			continue
 		}
-		dot = dot || s.text[end] == '.'
+		if has&alnum != 0 {
+			for ; i < len(text) && classes[text[i]]&alnum != 0; i++ {
+				has |= classes[text[i]]
+			}
+		}
+		if start < s.claimed {
+			continue
+		}
+		if start+2 < len(text) {
+			if slot := t.prefixes[hash(text[start], text[start+1], text[start+2])]; slot != nil {
+				if s.prefixed(slot, start); start < s.claimed {
+					continue
+				}
+			}
+		}
+		if has&notable != 0 {
+			s.punctuation(start)
+			continue
+		}
+		if i-start >= 2 {
+			if slot := t.suffixes[hashEnd(text[start:i])]; slot != nil {
+				s.suffixed(slot, start, i)
+			}
+		}
+		if start >= s.read.token && mayBeToken(i-start, has) {
+			s.token(start, i)
+		}
+		if has&digit != 0 && start >= s.claimed {
+			s.numeric(start, i, has)
+		}
 	}
-	if start < at && dot {
-		s.found = append(s.found, Match{"EMAIL", start, end, "email"})
+}
+
+func (s *scanner) prefixed(slot []trigger, start int) {
+	for _, p := range slot {
+		if start >= s.claimed && strings.HasPrefix(s.text[start:], p.text) {
+			p.check(s, start, start+len(p.text))
+		}
 	}
+}
+
+func (s *scanner) suffixed(slot []trigger, start, end int) {
+	longest := 0
+	for _, k := range slot {
+		at := end - len(k.text)
+		if len(k.text) < longest || at < start || !strings.EqualFold(s.text[at:end], k.text) {
+			continue
+		}
+		// A short keyword ends too many other words: bypass, monkey, spin.
+		if at == start || len(k.text) > 4 || s.is(at, upper) && !s.is(at-1, upper) {
+			longest = len(k.text)
+			k.check(s, at, end)
+		}
+	}
+}
+
+func (s *scanner) punctuation(i int) {
+	switch s.text[i] {
+	case '@':
+		s.email(i)
+	case ':':
+		if strings.HasPrefix(s.text[i:], "://") {
+			s.url(i + 3)
+		} else if i >= s.read.ip && s.is(i-1, hexDigit) && (s.is(i+1, hexDigit) || s.at(i+1) == ':') {
+			s.ipv6(i)
+		}
+	case '~':
+		s.azureSecret(i)
+	}
+}
+
+// numeric checks a word that has a digit.
+func (s *scanner) numeric(start, end int, has class) {
+	if start < s.read.number {
+		return
+	}
+	if has&letter == 0 {
+		s.number(start)
+	} else if s.iban(start) {
+		return
+	}
+	if start >= s.read.code {
+		s.code(start, end)
+	}
+}
+
+// add records a match, unless one of the last few covers it and is of the same kind or explains it better.
+func (s *scanner) add(kind string, start, end int, rule string) {
+	if !slices.ContainsFunc(s.found[max(0, len(s.found)-4):], func(m Match) bool {
+		better := (m.Kind == kindPassword || m.Kind == kindSecret) && (kind == kindID || kind == kindPhone || kind == kindSecret)
+		return (m.Kind == kind || better) && m.Start <= start && end <= m.End
+	}) {
+		s.found = append(s.found, Match{kind, start, end, rule})
+	}
+}
+
+// claim records a credential that starts at the scanner's place or right after it.
+func (s *scanner) claim(kind string, start, end int, rule string) {
+	s.add(kind, start, end, rule)
+	s.claimed = max(s.claimed, end)
+}
+
+// marker passes over one of sluice's own markers.
+func (s *scanner) marker(_, end int) {
+	s.claimed = s.skip(end, 80, alnum, "_:")
 }

@@ -1,0 +1,198 @@
+package rules
+
+import "strings"
+
+// A binding is how a name is tied to its value.
+type binding uint8
+
+const (
+	unbound binding = iota
+	tight           // NAME=value, <name>value, --name value: what follows is a literal
+	loose           // name = value, name: value: what follows may be code or a sentence
+	literal         // name("value"), name == "value": only a quoted value counts
+)
+
+// assigned returns the value that the name, whose keyword is text[start:end], is given.
+func (s *scanner) assigned(start, end int) (value, binding) {
+	for s.oneOf(end, "_-") && s.is(end+1, alnum) {
+		next := s.skip(end+1, 16, alnum, "")
+		if tail := s.text[end+1 : next]; !only(tail, digit, "") && !s.in("name-tail", tail) || next-start > 64 {
+			return value{}, unbound
+		}
+		end = next
+	}
+	first, how := s.operator(s.back(start, 64, alnum, "_-."), end)
+	if how == unbound {
+		return value{}, unbound
+	}
+	v := s.value(first)
+	if how == literal && !v.quoted || v.text == "" {
+		return value{}, unbound
+	}
+	return v, how
+}
+
+// operator reads what follows the name text[name:end], and returns where the value starts.
+func (s *scanner) operator(name, end int) (int, binding) {
+	closed := s.skip(end, 3, 0, "\"'`]*")
+	i := s.skipBlanks(closed)
+	inQuotes := s.oneOf(end, quotes)
+	constant := classOf(s.text[name:end])&small == 0
+	if next := s.skip(i, 40, space, ","); s.follows(next, "value") && (inQuotes || next > i) { // <add key="…" value="…">, Kubernetes
+		if op := s.skip(next+5, 1, 0, `"`); s.oneOf(op, ":=") {
+			return s.skipBlanks(op + 1), tight
+		}
+	}
+	switch c := s.at(i); {
+	case hasAnyPrefix(s.after(i, 2), "==", "!="):
+		return s.skipBlanks(s.skip(i+2, 1, 0, "=")), literal
+	case hasAnyPrefix(s.after(i, 2), ":=", "=>", "?=", "<-"):
+		return s.skipBlanks(i + 2), loose
+	case s.after(i, 2) == ":-" && s.at(name-1) == '{': // a shell variable's default
+		return i + 2, tight
+	case c == '=' && i == closed:
+		if s.at(i+1) == ' ' {
+			return s.skipBlanks(i + 1), literal
+		}
+		return i + 1, tight
+	case c == '=':
+		return s.skipBlanks(i + 1), loose
+	case c == ':' && s.at(i+1) != ':':
+		first := s.skipBlanks(s.skip(i+1, 2, 0, "*"))
+		if s.oneOf(i+1, quotes) && !inQuotes && !s.is(i+2, alnum) || s.oneOf(first, quotes) && !inQuotes && s.insideString(name, s.at(first)) {
+			return 0, unbound // the end of a prompt, as in input("Password: ")
+		}
+		if op := s.skipBlanks(s.skip(first, 24, alnum, "&[]?_")); op > first && s.after(op, 2) == "= " && s.at(op-1) == ' ' {
+			return op + 2, literal // after a type
+		}
+		if s.oneOf(first, "\r\n") && s.is(name, upper) && !constant { // a form's label above its field
+			if next := s.skip(first, 4, 0, "\r\n"); !strings.ContainsAny(s.restOfLine(next, 80), " :\t") {
+				return next, loose
+			}
+		}
+		return first, loose
+	case c == '>' && i == end && s.oneOf(name-1, "<:") || c == '>' && inQuotes && s.at(name-2) == '=' && strings.Contains(s.after(i, 80), "</") && !s.oneOf(i+1, "< \r\n"):
+		return i + 1, tight
+	case c == '(' && i == end && (s.follows(name, "set") || containsAny(s.text[name:end], ".set", ".with") || s.at(name) == '.'):
+		return i + 1, literal
+	case c == ',' && inQuotes && s.at(name-2) == '(' && (constant || containsAny(s.before(name, 16), "put(", "set", "add")):
+		return s.skipBlanks(i + 1), literal
+	case i == end || closed > end:
+		return 0, unbound
+	case hasAnyPrefix(s.text[name:], "--", "requirepass", "masterauth") || hasAnyPrefix(s.before(name, 4), "ENV ", "set ") && strings.Contains(s.text[name:end], "_"):
+		return i, tight
+	case s.after(i, 9) == "string = ":
+		return i + 9, literal
+	case constant && s.oneOf(i, quotes): // SQL, #define
+		return i, literal
+	}
+	return 0, unbound
+}
+
+// insideString reports whether the line has an open quote at i.
+func (s *scanner) insideString(i int, quote byte) bool {
+	line := s.before(i, 120)
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	open := false
+	for k := range len(line) {
+		open = open != (line[k] == quote && (open || k == 0 || classes[line[k-1]]&letter == 0 || line[k-1] == 'f'))
+	}
+	return open
+}
+
+// secret checks the value of a name that ends in a word such as "token".
+func (s *scanner) secret(start, end int) {
+	if start < s.read.value {
+		return
+	}
+	word := s.text[start:end]
+	if strings.EqualFold(word, "cookie") && s.at(end) == ':' {
+		s.cookies(end + 1)
+	}
+	v, how := s.assigned(start, end)
+	if how == unbound || len(v.text) < 6 {
+		return
+	}
+	name, qualifier := s.text[s.back(start, 64, alnum, "_-."):end], s.wordBefore(start)
+	constant := classOf(name)&small == 0 && strings.Contains(name, "_")
+	sure := containsAny(word, "secret", "apikey", "accesskey") || s.in("key-qualifier", qualifier) && containsAny(word, "key", "token") || constant && containsFold(word, "token")
+	switch {
+	case containsAny(name, "public", "pub_", "publishable", "page", "next", "continuation", "idempotency", "cache", "gpg") && !sure:
+	case !v.quoted && isCode(v.text) && (longestRun(v.text) < 16 || !s.random(v.text) || strings.Contains(v.text, "(")):
+	case !sure && (len(v.text) < 16 || !s.random(v.text) || longestRun(v.text) < 12):
+	case !sure && strings.EqualFold(word, "key") && !constant && !s.oneOf(start-1, "?&") && (only(v.text, hexDigit, "-") || !only(v.text, alnum, "+/=_-")):
+	case hasAnyPrefix(word, "sig", "Sig") && s.at(end) != '=':
+	case containsAny(name, "private") && only(strings.TrimPrefix(v.text, "0x"), hexDigit, "") && len(v.text) >= 64 && constant && s.random(v.text):
+		s.add(kindPrivateKey, v.start, v.end, "private-key")
+	case s.isSecret(v.text, sure && (v.quoted || how == tight || constant)):
+		s.add(kindSecret, v.start, v.end, "secret-assignment")
+	}
+}
+
+// isSecret judges a value whose name says that it is one. Words count only where it is sure to be a literal.
+func (s *scanner) isSecret(text string, words bool) bool {
+	has := classOf(text)
+	if has&(space|wide) != 0 || s.isPlaceholder(text) && !strings.HasSuffix(text, "EXAMPLEKEY") || isReference(text) || hasAnyPrefix(text, "-----", "pk_") {
+		return false
+	}
+	if only(text, upper, "_") && !s.random(text) || only(text, digit, ".-") && len(text) < 12 || hasAnyPrefix(text, "0x") && len(text) < 20 {
+		return false // a variable's name, a count, a flag
+	}
+	if has&digit != 0 {
+		return len(text) >= 8 && (words || s.random(text) || count(text, digit) >= 3)
+	}
+	return len(text) >= 16 && s.random(text) && longestRun(text) >= 12 || words && len(text) >= 10 && !s.isStandIn(text) && !containsAny(text, "key", "test", ".", "/", "_")
+}
+
+// cookies records the random values in a Cookie header.
+func (s *scanner) cookies(i int) {
+	if i < s.read.command {
+		return
+	}
+	line := s.restOfLine(i, maxValue)
+	s.read.command = i + len(line)
+	for pair := range strings.SplitSeq(line, ";") {
+		if n := strings.IndexByte(pair, '='); n >= 0 {
+			start := i + n + 1
+			if end := s.skip(start, len(pair)-n-1, alnum, "_-.+/=:%|~"); end-start >= 16 && longestRun(s.text[start:end]) >= 12 && s.isSecret(s.text[start:end], false) {
+				s.add(kindSecret, start, end, "cookie")
+			}
+		}
+		i += len(pair) + 1
+	}
+}
+
+// manifest records every value of the Kubernetes Secret whose "kind" is at start, whatever its name.
+func (s *scanner) manifest(start, end int) {
+	if s.is(end, letter) || start < s.read.manifest {
+		return
+	}
+	i := max(s.read.manifest, start-16<<10)
+	if n := strings.LastIndex(s.text[i:start], "\n---"); n >= 0 {
+		i += n + 1
+	}
+	if n := strings.LastIndex(s.text[i:start], "kind: "); n >= 0 {
+		i = start // the data above is another object's
+	}
+	depth := -1 // the indent of the "data" line while inside its block
+	for line := range strings.Lines(s.text[i:min(len(s.text), end+64<<10)]) {
+		content := strings.TrimLeft(line, " \t")
+		indent := len(line) - len(content)
+		if i > end && hasAnyPrefix(content, "---", "kind:", `"kind"`, "```") {
+			break
+		}
+		name, _, _ := strings.Cut(content, ":")
+		switch key := strings.Trim(name, `"`); {
+		case key == "data" || key == "stringData":
+			depth = indent
+		case indent <= depth && strings.TrimSpace(content) != "":
+			depth = -1
+		case depth >= 0 && len(name) < len(content) && only(key, alnum, "._-"):
+			if v := s.value(s.skipBlanks(i + indent + len(name) + 1)); len(v.text) >= 4 && !s.isPlaceholder(v.text) && !isReference(v.text) {
+				s.add(kindSecret, v.start, v.end, "kubernetes-secret")
+			}
+		}
+		i += len(line)
+	}
+	s.read.manifest = i
+}

@@ -1,0 +1,93 @@
+package rules
+
+func isCard(n *number, cue meaning, free bool) bool {
+	if n.length < 12 || n.length > 19 || n.plus || !n.joinedBy(" -.") && cue != cueCard {
+		return false
+	}
+	digits := n.digits()
+	printed := n.is(4, 4, 4, 4) || n.is(4, 6, 5) || n.is(4, 6, 4) || n.is(4, 4, 4, 3) || n.is(4, 4, 4, 4, 3)
+	if !luhn(digits) {
+		// A card with a typing mistake still gives the real one away.
+		return cue == cueCard && (printed && n.length <= 16 || n.groups == 1 && n.length >= 15)
+	}
+	if cue == cueCard {
+		return true
+	}
+	if printed {
+		return !n.attached && issued(digits) && (n.alone || !isYear(n.value(0)) && !isYear(n.value(1)))
+	}
+	return free && issued(digits) && (n.groups == 1 || n.alone && n.size[0] >= 4 && n.size[1] >= 4)
+}
+
+// issuers holds the card networks' ranges, by the first four digits, and their lengths.
+var issuers = []struct{ first, last, shortest, longest int }{
+	{4000, 4999, 13, 13}, {4000, 4999, 16, 16}, {4000, 4999, 19, 19}, // Visa
+	{5100, 5599, 16, 16}, {2221, 2720, 16, 16}, // Mastercard
+	{3400, 3499, 15, 15}, {3700, 3799, 15, 15}, // American Express
+	{3000, 3059, 14, 16}, {3600, 3699, 14, 16}, {3800, 3999, 14, 16}, // Diners Club
+	{3500, 3599, 16, 16}, {1800, 1800, 15, 15}, {2131, 2131, 15, 15}, // JCB
+	{6000, 6999, 16, 16}, {6200, 6299, 16, 19}, {8100, 8299, 16, 16}, // Discover, UnionPay, RuPay
+	{5000, 5099, 16, 16}, {5600, 5899, 16, 16}, {5018, 5038, 12, 19}, {6304, 6304, 12, 19}, {6759, 6763, 12, 19}, // Maestro
+	{2200, 2204, 16, 16}, {9792, 9792, 16, 16}, // Mir, Troy
+}
+
+func issued(digits []byte) bool {
+	head := decimal(digits[:4])
+	for _, r := range issuers {
+		if r.first <= head && head <= r.last && r.shortest <= len(digits) && len(digits) <= r.longest {
+			return true
+		}
+	}
+	return false
+}
+
+func luhn(digits []byte) bool {
+	sum := 0
+	for i := range digits {
+		d := int(digits[len(digits)-1-i] - '0')
+		if i%2 == 1 {
+			d = 2*d%10 + d/5
+		}
+		sum += d
+	}
+	return sum%10 == 0 && sum > 0
+}
+
+// iban reports whether an IBAN starts at start, and records it.
+func (s *scanner) iban(start int) bool {
+	if !s.is(start, letter) || !s.is(start+1, letter) || !s.is(start+2, digit) || !s.is(start+3, digit) {
+		return false
+	}
+	size := s.ibanSize[[2]byte{lower(s.at(start)), lower(s.at(start + 1))}]
+	var buf [34]byte
+	chars, end := buf[:0], start
+	for len(chars) < size {
+		if end = s.skip(end, 2, space, "-."); !s.is(end, alnum) {
+			return false
+		}
+		chars = append(chars, s.text[end])
+		end++
+	}
+	if size == 0 || s.is(end, alnum) {
+		return false
+	}
+	// Made-up and mistyped IBANs fail the check, but little else has a country's code and exact length.
+	written := s.text[start:end]
+	if mod97(mod97(0, chars[4:]), chars[:4]) != 1 && (classOf(written)&small != 0 || count(written, digit) < size-8 || only(written, hexDigit, "")) {
+		return false
+	}
+	s.claim(kindIBAN, start, end, "iban")
+	return true
+}
+
+// mod97 carries the remainder rest on through chars, where A counts as 10 and Z as 35.
+func mod97(rest int, chars []byte) int {
+	for _, c := range chars {
+		if classes[c]&digit != 0 {
+			rest = (rest*10 + int(c-'0')) % 97
+		} else {
+			rest = (rest*100 + int(lower(c)-'a') + 10) % 97
+		}
+	}
+	return rest
+}

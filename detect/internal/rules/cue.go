@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A meaning is what the words around a value say that it is.
+type meaning uint8
+
+const (
+	noCue meaning = iota
+	cuePhone
+	cueContact // words such as "call" and "number", which often but not always mean a phone
+	cueCard
+	cueCVV
+	cueIBAN
+	cueSSN
+	cueID
+	cueBirth
+	cueIP
+	cueSecret
+	cueOther // something harmless, such as an order number or a hash
+)
+
+var meanings = map[string]meaning{
+	"phone": cuePhone, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
+	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther,
+}
+
+type cue struct {
+	phrase   []byte // as appendWords spells it
+	capitals string // the spelling that the text must have, if any
+	reach    int
+	meaning
+}
+
+const (
+	cueWindow = 80 // bytes
+	maxReach  = 8  // words
+)
+
+func (t *tables) addCue(heading, phrase string) {
+	name, reach, _ := strings.Cut(heading, " ")
+	c := cue{phrase: appendWords(nil, phrase), reach: atoi(reach), meaning: meanings[name]}
+	if only(phrase, upper, "") {
+		c.capitals = phrase
+	}
+	last := string(c.phrase[bytes.LastIndexByte(c.phrase, ' ')+1:])
+	t.cues[last] = append(t.cues[last], c)
+	slices.SortStableFunc(t.cues[last], func(a, b cue) int { return len(b.phrase) - len(a.phrase) })
+}
+
+// cue returns the meaning of the value at i: from the words before it, else from its column's heading.
+func (s *scanner) cue(i int) meaning {
+	if s.lastCue.at != i {
+		// Start at a word, so that "hotel" is not cut down to "tel".
+		start := max(0, i-cueWindow)
+		if start > 0 {
+			start = s.skip(start, 24, letter, "")
+		}
+		m := s.meaningOf(s.text[start:i])
+		if heading := s.heading(i); heading != "" {
+			m = s.meaningOf(heading)
+		}
+		s.lastCue.at, s.lastCue.meaning = i, m
+	}
+	return s.lastCue.meaning
+}
+
+// cueAfter returns the meaning of a label that follows a value, as in "555 0100 (mobile)".
+func (s *scanner) cueAfter(i int) meaning {
+	start := s.skip(i, 3, 0, " -(")
+	if s.follows(start, "is my ") {
+		return s.meaningOf(s.text[start:s.skip(start+6, 16, letter, " ")])
+	}
+	end := s.skip(start, 12, letter, "")
+	if end == start || !s.oneOf(end, ")\r\n,.;|") {
+		return noCue
+	}
+	return s.meaningOf(s.text[start:end])
+}
+
+// meaningOf returns the meaning of the cue that is nearest to the end of text and within its reach.
+func (t *tables) meaningOf(text string) meaning {
+	var buf [2 * cueWindow]byte
+	words, weak := appendWords(buf[:0], text), noCue
+	// Distances count half words, since a Chinese character is about that.
+	for distance := 0; len(words) > 0 && distance < 2*maxReach; {
+		gap := bytes.LastIndexByte(words, ' ')
+		word := words[gap+1:]
+		for _, c := range t.cues[string(word)] {
+			if distance >= 2*c.reach || !bytes.HasSuffix(words, c.phrase) || !strings.Contains(text, c.capitals) {
+				continue
+			}
+			if c.meaning != cueContact && c.meaning != cueIP {
+				return c.meaning
+			}
+			if weak != cueContact {
+				weak = c.meaning
+			}
+		}
+		if distance += 2; word[0] >= 0xE0 {
+			distance--
+		}
+		words = words[:gap]
+	}
+	return weak
+}
+
+// appendWords appends the words of text in lower case, each after a space. Identifiers are
+// split at their humps, a character of a script without spaces is a word, and so is a line break.
+func appendWords(out []byte, text string) []byte {
+	var last class
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		this := classes[c] & letter
+		switch {
+		case this != 0:
+			if last == 0 || last == small && this == upper {
+				out = append(out, ' ')
+			}
+			out = append(out, c|0x20)
+		case c == '\n':
+			out = append(out, " /"...)
+		case c >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(text[i:])
+			if i += size - 1; !unicode.IsLetter(r) {
+				break
+			}
+			if r < 0xE00 || 0x1E00 <= r && r < 0x2000 {
+				this = wide
+			}
+			if last == 0 || this == 0 {
+				out = append(out, ' ')
+			}
+			out = utf8.AppendRune(out, unicode.ToLower(r))
+		}
+		last = this
+	}
+	return out
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// impersonal holds the reserved ranges that netip has no test for, and the well-known resolvers.
+var impersonal = func() (ranges []netip.Prefix) {
+	for text := range strings.FieldsSeq(`0.0.0.0/8 100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4
+		8.8.8.8/32 8.8.4.4/32 1.1.1.1/32 1.0.0.1/32 9.9.9.9/32 1.2.3.4/32 2001:db8::/32 3fff::/20 2001:4860:4860::/48 2606:4700:4700::/48`) {
+		ranges = append(ranges, netip.MustParsePrefix(text))
+	}
+	return ranges
+}()
+
+func isPublic(ip netip.Addr) bool {
+	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !slices.ContainsFunc(impersonal, func(p netip.Prefix) bool { return p.Contains(ip) })
+}
+
+func (s *scanner) ipv4(n *number) (kind, rule string) {
+	a, b, c, d := n.value(0), n.value(1), n.value(2), n.value(3)
+	if d == 0 && (c == 0 || s.at(n.stop()) == '/') || !isPublic(netip.AddrFrom4([4]byte{byte(a), byte(b), byte(c), byte(d)})) {
+		return "", ""
+	}
+	// Versions, section numbers and object identifiers have the same shape, with small parts.
+	small := max(a, b, c, d) < 32 || a < 20 && b < 10 && min(c, d) < 10
+	if s.at(n.start-1) == '.' || small && (n.attached || s.cue(n.start) != cueIP) ||
+		containsAny(s.before(n.start, 12), "version", "==", ">=") && !s.oneOf(n.start-1, quotes) || n.attached && b == 0 {
+		return "", ""
+	}
+	return kindIP, "ipv4"
+}
+
+// ipv6 checks the run of hex digits and colons around colon.
+func (s *scanner) ipv6(colon int) {
+	start, end := s.back(colon, 5, hexDigit, ""), s.skip(colon, 64, hexDigit, ":")
+	if colon-start != 4 || s.is(start-1, alnum) {
+		return
+	}
+	s.read.ip = end
+	text := s.text[start:end]
+	if !strings.HasSuffix(text, "::") {
+		text = strings.TrimSuffix(text, ":")
+	}
+	// In the short form, only the range in use today tells an address from C++ or a Python slice.
+	short := strings.Contains(text, "::") && among(text[0], "23") && count(text, hexDigit) > 8
+	if s.is(end, alnum) || !short && strings.Count(text, ":") != 7 {
+		return
+	}
+	if ip, err := netip.ParseAddr(text); err == nil && isPublic(ip) {
+		s.claim(kindIP, start, start+len(text), "ipv6")
+	}
+}

@@ -1,0 +1,149 @@
+package rules
+
+import "strings"
+
+// A keyFormat is a row of keys.txt.
+type keyFormat struct {
+	rule     string
+	shortest int
+	extra    string
+}
+
+// key checks what follows a known prefix, text[start:body].
+func (s *scanner) key(f keyFormat, start, body int) {
+	// Inside base64, every short prefix turns up sooner or later.
+	if start < s.read.key || s.oneOf(start-1, "+/") && start < s.read.token && s.read.token-start > 200 {
+		return
+	}
+	end := s.back(s.skip(body, unbounded, alnum, f.extra), 3, 0, ".")
+	if end-body > 256 {
+		s.read.key = end
+	}
+	text := s.text[body:max(body, end)]
+	if len(text) < f.shortest || !s.random(text) && (classOf(text)&alnum != alnum || longestRun(text) < 20) || s.isPlaceholder(text) && !strings.HasSuffix(text, "EXAMPLE") {
+		return
+	}
+	// Names that open like a key, as in "sk-learn-0-24-py38", have no long part and no capitals.
+	if longestRun(text) < min(f.shortest, 12) && classOf(text)&letter != letter ||
+		f.rule == "aws-key" && (len(text) != 16 || classOf(text)&small != 0) || f.rule == "twilio-key" && !only(text, hexDigit, "") {
+		return
+	}
+	s.claim(kindSecret, start, end, f.rule)
+}
+
+func (s *scanner) jwt(start, _ int) {
+	if start < s.read.key {
+		return
+	}
+	end := s.back(s.skip(start, unbounded, alnum, "_-.="), 3, 0, ".")
+	s.read.key = end
+	if header, rest, _ := strings.Cut(s.text[start:end], "."); len(header) >= 12 && len(rest) >= 12 && rest[0] != '.' || strings.Count(rest, ".") == 3 && len(rest) > 40 {
+		s.claim(kindSecret, start, end, "jwt")
+	}
+}
+
+// chatToken checks for the keys that have no prefix, only parts of known sizes. One part is text[start:end].
+func (s *scanner) chatToken(start, end int) {
+	size := end - start
+	if id := s.back(start-1, 12, digit, ""); s.at(start-1) == ':' && start-id > 8 && s.at(start) == 'A' {
+		if stop := s.skip(start, 64, alnum, "_-"); stop-start >= 33 && stop-start <= 36 {
+			s.claim(kindSecret, id, stop, "telegram-key")
+		}
+	}
+	if s.at(end) != '.' {
+		return
+	}
+	second := s.skip(end+1, 80, alnum, "_-")
+	switch {
+	case size == 17 && s.follows(start, "pat") && second-end == 65:
+		s.claim(kindSecret, start, second, "airtable-key")
+	case size == 32 && second-end == 17 && only(s.text[start:end], hexDigit, "") && s.random(s.text[end:second]):
+		s.claim(kindSecret, start, second, "zhipu-key")
+	}
+}
+
+// discordToken checks for a user's number in base64, a time and a signature, joined by dots.
+func (s *scanner) discordToken(start, end int) {
+	stamp := s.skip(end+1, 8, alnum, "_-")
+	if end-start >= 23 && end-start <= 28 && s.oneOf(start, "MNO") && s.at(end) == '.' && stamp-end == 7 && s.at(stamp) == '.' {
+		if stop := s.skip(stamp+1, 64, alnum, "_-"); stop-stamp > 26 && s.random(s.text[stamp:stop]) {
+			s.claim(kindSecret, start, stop, "discord-key")
+		}
+	}
+}
+
+// azureSecret checks for an Entra client secret, which has "Q~" as its fifth and sixth characters.
+func (s *scanner) azureSecret(tilde int) {
+	if s.at(tilde-1) != 'Q' || !s.is(tilde-2, digit) {
+		return
+	}
+	if start, end := s.back(tilde, 5, alnum, "_~.-"), s.skip(tilde, 35, alnum, "_~.-"); tilde-start == 5 && end-tilde > 31 {
+		s.claim(kindSecret, start, end, "azure-key")
+	}
+}
+
+// webhooks are the addresses whose path is the credential.
+var webhooks = []string{"hooks.slack.com/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", "hooks.zapier.com/hooks/", "open.feishu.cn/open-apis/bot/v2/hook/"}
+
+// url checks the address whose "://" ends at start.
+func (s *scanner) url(start int) {
+	end := start
+	for end < len(s.text) && end-start < 512 && !s.is(end, space) && !s.oneOf(end, "\"`<>") && (s.text[end] != ':' || s.after(end, 3) != "://") {
+		end++
+	}
+	rest := s.text[start:end]
+	if host, _, _ := strings.Cut(rest, "/"); hasAnyPrefix(rest, webhooks...) || strings.HasSuffix(host, ".webhook.office.com") {
+		stop := s.skip(start+len(host), 400, alnum, "/_-@")
+		if path := s.text[start+len(host) : stop]; len(path) > 36 && s.random(path[len(path)-20:]) {
+			s.claim(kindSecret, s.back(start-3, 5, letter, ""), stop, "webhook")
+		}
+		return
+	}
+	at := strings.IndexByte(rest, '@')
+	if at < 0 {
+		return
+	}
+	// A password may hold "@" and "/" itself. The last "@" counts, up to the end of what is clearly a host.
+	for i := at + 1; i < len(rest) && !among(rest[i], "?',") && (rest[i] != '/' || !containsAny(rest[at:i], ".", ":", "host")); i++ {
+		if rest[i] == '@' {
+			at = i
+		}
+	}
+	user, password, both := strings.Cut(rest[:at], ":")
+	if port, _, path := strings.Cut(password, "/"); strings.ContainsAny(user, "/?#") || path && port != "" && only(port, digit, "") {
+		return
+	}
+	switch {
+	case both && password != "" && password != "x-oauth-basic":
+		if !s.isPlaceholder(password) && !isReference(password) && !s.isStandIn(password) {
+			s.add(kindSecret, start+len(user)+1, start+at, "url-password")
+		}
+	case len(user) >= 16 && s.random(user) && !s.isPlaceholder(user):
+		s.add(kindSecret, start, start+len(user), "url-token")
+	}
+	s.claimed = start + at + 1 // what stands here is no email address
+}
+
+// authScheme checks what follows "Bearer", "Basic" or "Token".
+func (s *scanner) authScheme(start, end int) {
+	if s.at(end) != ' ' || s.is(start-1, alnum) {
+		return
+	}
+	first := s.skipBlanks(end)
+	last := s.back(s.skip(first, 8<<10, alnum, "_-.~+/=|"), 3, 0, ".")
+	if last-first < 8 {
+		return
+	}
+	value, header := s.text[first:last], containsFold(s.before(start, 24), "authorization")
+	switch {
+	case s.isPlaceholder(value):
+	case s.follows(start, "basic"):
+		if header || opensText(value) {
+			if text, ok := decodeText(value); ok && strings.Contains(text, ":") || header && s.random(value) {
+				s.add(kindSecret, first, last, "basic-auth")
+			}
+		}
+	case (header || s.follows(start, "bearer")) && s.isSecret(value, false):
+		s.add(kindSecret, first, last, "bearer-token")
+	}
+}

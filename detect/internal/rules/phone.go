@@ -1,0 +1,97 @@
+package rules
+
+import "slices"
+
+// isPhone goes by shape and context, not by numbering plans: those change, and a number
+// with a wrong digit is still personal.
+func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
+	switch {
+	case n.length < 6 || n.length > 16 || n.isYears() && cue != cuePhone:
+		return false
+	case cue == cuePhone:
+		return n.length >= 7 || n.groups > 1
+	case n.plus:
+		return n.buf[0] != '0' && !n.attached && (n.length >= 10 && n.length <= 13 || n.groups > 1 && n.length >= 8 && n.size[0] <= 5)
+	case !free:
+		return false
+	case n.isNorthAmerican() && (n.alone || n.gap[n.groups-2] != ' '):
+		return true
+	case n.groups == 1:
+		return s.isBarePhone(n, cue)
+	case !n.alone && n.gap[0] == ' ' && n.paren == 0 || n.isCounting():
+		return false
+	case n.paren == 1 && n.size[0] >= 2 && n.size[0] <= 5 && n.length >= 8 && n.length <= 12:
+		return !isYear(n.value(0))
+	case n.hasTrunkPrefix():
+		return true
+	case n.length < 7 || n.length > 13 || n.gap[0] == '/' || slices.Contains(n.size[1:n.groups], 1) || s.isAmount(n):
+		return false
+	case cue == cueContact:
+		return true
+	}
+	mobile := n.is(3, 4, 4) && n.buf[0] == '1' || n.is(5, 5) && n.buf[0] >= '6' // China, India
+	return mobile || n.groups >= 3 && n.length >= 8 && slices.Max(n.size[:n.groups]) <= 4 && !n.isThousands() && !isYear(n.value(0)) &&
+		s.inProse(n) && (n.joinedBy("-") || n.length >= 9 && n.size[0] != n.size[n.groups-1] && s.at(n.start-1) == ' ')
+}
+
+func (n *number) isNorthAmerican() bool {
+	return n.is(3, 3, 4) || n.is(1, 3, 3, 4) && n.buf[0] == '1' || n.is(3, 7) && n.paren == 1
+}
+
+// hasTrunkPrefix reports whether n opens with the 0 of a national call or the 00 of an international one.
+func (n *number) hasTrunkPrefix() bool {
+	if n.buf[0] != '0' || n.size[0] < 2 || n.size[0] > 6 || n.size[n.groups-1] < 2 {
+		return false
+	}
+	if n.buf[1] == '0' {
+		return n.buf[2] != '0' && n.length >= 11 && n.groups >= 3 && n.size[0] > 2
+	}
+	pairs := slices.Max(n.size[:n.groups]) == 2
+	return n.length >= 9 && n.length <= 12 && (!pairs || n.groups == 5)
+}
+
+// isBarePhone judges a number that is written without any gap.
+func (s *scanner) isBarePhone(n *number, cue meaning) bool {
+	d := n.digits()
+	switch {
+	case n.length == 11 && d[0] == '1' && d[1] >= '3': // a Chinese mobile
+		return s.inProse(n) || classOf(s.before(n.start, 24))&wide != 0 || cue == cueContact
+	case (n.length == 10 || n.length == 11) && d[0] == '0' && d[1] != '0':
+		return s.inProse(n) && string(d[:5]) != "01234" && slices.Max(d) > '1'
+	}
+	// "Number" is a cue too, and in "the number 4294967296" a wrong one.
+	return cue == cueContact && n.length >= 8 && n.length <= 12 && s.inProse(n) && !containsFold(s.before(n.start, 40), "number")
+}
+
+// isCounting reports whether the groups go up in even steps, as in 10-20-30-40.
+func (n *number) isCounting() bool {
+	for i := 2; i < n.groups; i++ {
+		if n.value(i)-n.value(i-1) != n.value(1)-n.value(0) {
+			return false
+		}
+	}
+	return n.groups > 3
+}
+
+func (n *number) isThousands() bool {
+	return n.size[0] <= 3 && n.joinedBy(" .") && !slices.ContainsFunc(n.size[1:n.groups], func(size int) bool { return size != 3 })
+}
+
+// isAmount reports whether n is a round figure or a range of them, such as 1000-2000.
+func (s *scanner) isAmount(n *number) bool {
+	return n.value(n.groups-1)%100 == 0 && (n.groups == 2 && n.value(0)%50 == 0 || n.isThousands()) || s.at(n.stop()) == '%'
+}
+
+// extension returns the end of the "x12" or "ext. 12" at i, or i.
+func (s *scanner) extension(i int) int {
+	j := s.skip(i, 2, 0, " ,")
+	for _, word := range []string{"extension", "ext", "x"} {
+		if s.follows(j, word) {
+			first := s.skip(j+len(word), 2, 0, " .:")
+			if end := s.skip(first, 6, digit, ""); end > first && !s.is(end, alnum) && s.is(i-3, digit) {
+				return end
+			}
+		}
+	}
+	return i
+}

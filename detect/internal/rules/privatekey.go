@@ -1,0 +1,84 @@
+package rules
+
+import "strings"
+
+// keyLabel returns the end of the "RSA PRIVATE KEY-----" at i, or i.
+func (s *scanner) keyLabel(i int) int {
+	end := s.skip(i, 48, upper|digit, " ")
+	if !strings.Contains(s.text[i:end], "PRIVATE KEY") {
+		return i
+	}
+	return s.skip(end, 5, 0, "-")
+}
+
+// pem records a PEM or OpenPGP private key. Its first line alone, as in code that parses keys, is none.
+func (s *scanner) pem(start, label int) {
+	body := s.keyLabel(label)
+	if body == label || start < s.read.pem {
+		return
+	}
+	end, material := body, 0
+	// The body is base64, with headers and with whatever quotes or comment signs the file needs.
+	for i := body; i < len(s.text) && i-end < 160; {
+		if !s.is(i, alnum) {
+			i++
+			continue
+		}
+		if strings.HasPrefix(s.text[i:], "BEGIN ") {
+			break
+		}
+		if strings.HasPrefix(s.text[i:], "END ") {
+			end = s.keyLabel(i + 4)
+			break
+		}
+		next := s.skip(i, unbounded, alnum, "+/=")
+		word := s.text[i:next]
+		if len(word) >= 20 && classOf(word)&letter == letter && (s.random(word) || hasAnyPrefix(word, "MII", "b3Bl")) {
+			end, material = next, material+len(word)
+		} else if material > 0 && i-end <= 2 && s.oneOf(next, "\r\n") {
+			end = next // the short last line
+		}
+		i = next
+	}
+	if s.read.pem = end; material > 0 {
+		s.claim(kindPrivateKey, s.back(start, 6, 0, "-"), end, "private-key")
+	}
+}
+
+// pemEnd records the tail of a private key whose first line was cut off.
+func (s *scanner) pemEnd(start, label int) {
+	end, dashes := s.keyLabel(label), s.back(start, 5, 0, "-")
+	if end == label {
+		return
+	}
+	first := dashes
+	for floor := max(s.read.pem, s.claimed); ; {
+		stop := s.back(first, 2, 0, "\r\n")
+		line := s.back(stop, 80, alnum, "+/=")
+		if line == stop || line < floor || s.at(line-1) != '\n' || first < dashes && stop-line < 60 {
+			break
+		}
+		first = line
+	}
+	if s.read.pem = end; dashes-first >= 60 {
+		s.claim(kindPrivateKey, first, end, "private-key")
+	}
+}
+
+func (s *scanner) putty(start, _ int) {
+	if start < s.read.pem {
+		return
+	}
+	file := s.after(start, 8<<10)
+	s.read.pem = start + len(file)/2
+	if n := strings.Index(file, "Private-MAC: "); n >= 0 && strings.Contains(file[:n], "Private-Lines: ") {
+		s.claim(kindPrivateKey, start, s.skip(start+n+len("Private-MAC: "), 64, hexDigit, ""), "putty-key")
+	}
+}
+
+// bareKey checks a private key that is a single word with a known start.
+func (s *scanner) bareKey(start, body int) {
+	if end := s.skip(body, 80, alnum, "+/="); end-body >= 50 && count(s.text[body:end], digit) > 0 && !containsFold(s.text[body:end], "xxxx") {
+		s.claim(kindPrivateKey, start, s.skip(end, unbounded, alnum, "+/="), "private-key")
+	}
+}

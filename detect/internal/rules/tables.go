@@ -1,0 +1,175 @@
+package rules
+
+import (
+	"embed"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed data
+var data embed.FS
+
+// tables is the data folder, indexed for the scanner.
+type tables struct {
+	prefixes [1 << 11][]trigger // by the hash of their first three bytes
+	suffixes [1 << 11][]trigger // by the hash of their last three
+	shapes   map[string][]idShape
+	cues     map[string][]cue // by their last word, longest first
+	lists    map[string][]string
+	words    map[listed]bool
+	ibanSize map[[2]byte]int
+	pairs    [26]uint32
+}
+
+type listed struct{ list, word string }
+
+// A trigger is a text at the start or end of a word that is worth a closer look.
+type trigger struct {
+	text  string
+	check func(s *scanner, start, end int)
+}
+
+var (
+	loadOnce sync.Once
+	loaded   *tables
+)
+
+// load builds the tables on first use, so that a program that never scans does not pay for them.
+func load() *tables {
+	loadOnce.Do(func() { loaded = newTables() })
+	return loaded
+}
+
+func newTables() *tables {
+	t := &tables{
+		shapes: map[string][]idShape{}, cues: map[string][]cue{}, lists: map[string][]string{},
+		words: map[listed]bool{}, ibanSize: map[[2]byte]int{},
+	}
+	eachEntry("words.txt", func(list, word string) {
+		t.lists[list] = append(t.lists[list], word)
+		t.words[listed{list, word}] = true
+	})
+	for _, row := range t.lists["iban"] {
+		t.ibanSize[[2]byte{row[0], row[1]}] = atoi(row[2:])
+	}
+	for _, row := range t.lists["pairs"] {
+		for _, next := range row[1:] {
+			t.pairs[row[0]-'a'] |= 1 << (next - 'a')
+		}
+	}
+	for _, line := range lines("ids.txt") {
+		row := strings.Fields(line)
+		for _, shape := range row[2:] {
+			shape = strings.ReplaceAll(shape, "_", " ")
+			t.shapes[shape] = append(t.shapes[shape], idShape{row[0], idChecks[row[1]]})
+		}
+	}
+	eachEntry("cues.txt", t.addCue)
+	t.addTriggers()
+	return t
+}
+
+func (t *tables) addTriggers() {
+	for _, line := range lines("keys.txt") {
+		row := strings.Fields(line)
+		format := keyFormat{row[0] + "-key", atoi(row[1]), strings.TrimPrefix(row[2], "none")}
+		t.opens(func(s *scanner, start, end int) { s.key(format, start, end) }, row[3:]...)
+	}
+	t.opens((*scanner).jwt, "eyJ")
+	t.opens((*scanner).pem, "BEGIN ")
+	t.opens((*scanner).pemEnd, "END ")
+	t.opens((*scanner).putty, "PuTTY-User-Key-File-")
+	t.opens((*scanner).bareKey, "AGE-SECRET-KEY-1", "b3BlbnNzaC1rZXktdjE", "xprv")
+	t.opens((*scanner).marker, "REDACTED:")
+	t.opens((*scanner).password, t.lists["password-spelled"]...)
+	t.opens((*scanner).commandLine, slices.Collect(maps.Keys(passwordFlags))...)
+	t.opens((*scanner).manifest, "kind: Secret", `kind": "Secret"`)
+
+	t.closes((*scanner).password, t.lists["password"]...)
+	t.closes((*scanner).secret, t.lists["secret"]...)
+	t.closes((*scanner).authScheme, "bearer", "basic", "token")
+	t.closes((*scanner).identifiedBy, "identified")
+	t.closes((*scanner).login, "login", "creds", "credentials")
+	t.closes((*scanner).spelledEmail, "at", "dot", "gmail", "hotmail", "yahoo", "outlook", "icloud", "protonmail")
+}
+
+func (t *tables) opens(check func(*scanner, int, int), texts ...string) {
+	for _, text := range texts {
+		// The scanner hashes three bytes, so a shorter prefix is filed under every third one.
+		thirds := "0123456789abcdef"
+		if len(text) > 2 {
+			thirds = text[2:3]
+		}
+		for i := range len(thirds) {
+			slot := &t.prefixes[hash(text[0], text[1], thirds[i])]
+			*slot = append(*slot, trigger{text, check})
+		}
+	}
+}
+
+func (t *tables) closes(check func(*scanner, int, int), texts ...string) {
+	for _, text := range texts {
+		slot := &t.suffixes[hashEnd(text)]
+		*slot = append(*slot, trigger{text, check})
+		slices.SortStableFunc(*slot, func(a, b trigger) int { return len(b.text) - len(a.text) })
+	}
+}
+
+func hash(a, b, c byte) uint32 {
+	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16) * 0x9E3779B1 >> 21
+}
+
+// hashEnd hashes the end of a word of two or more letters, in any letter case.
+func hashEnd(word string) uint32 {
+	n := len(word)
+	if n == 2 {
+		return hash(0, word[0]|0x20, word[1]|0x20)
+	}
+	return hash(word[n-3]|0x20, word[n-2]|0x20, word[n-1]|0x20)
+}
+
+// in reports whether word is in one of the lists of words.txt, in any letter case.
+func (t *tables) in(list, word string) bool {
+	var buf [24]byte
+	if len(word) > len(buf) {
+		return false
+	}
+	for i := range len(word) {
+		buf[i] = lower(word[i])
+	}
+	return t.words[listed{list, string(buf[:len(word)])}]
+}
+
+// lines returns a data file without comments and blank lines.
+func lines(name string) []string {
+	file, err := data.ReadFile("data/" + name)
+	if err != nil {
+		panic(err) // the files are compiled in
+	}
+	return slices.DeleteFunc(strings.Split(strings.ReplaceAll(string(file), "\r", ""), "\n"), func(line string) bool {
+		return line == "" || line[0] == '#'
+	})
+}
+
+// eachEntry reads a file of comma-separated entries under [headings].
+func eachEntry(name string, use func(heading, entry string)) {
+	var heading string
+	for _, line := range lines(name) {
+		if line[0] == '[' {
+			heading = strings.Trim(line, "[]")
+			continue
+		}
+		for entry := range strings.SplitSeq(line, ", ") {
+			use(heading, entry)
+		}
+	}
+}
+
+// atoi is for digits that are known to be there.
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
