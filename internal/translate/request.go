@@ -119,6 +119,8 @@ func (r *request) readSettings(root gjson.Result, known string) {
 	r.sampling = map[string]gjson.Result{}
 	for key, v := range root.ForEach {
 		switch name := key.Str; {
+		case name == "web_search_options" && present(v), name == "logprobs" && v.Type == gjson.Number:
+			r.refuse(name, fixRemove) // these ask for something even when empty or zero
 		case hasWord(samplingFields, name) && present(v):
 			r.sampling[name] = v
 		case name == "model" || name == "stream" || hasWord(known, name) || asksNothing(v):
