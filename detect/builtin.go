@@ -45,7 +45,39 @@ func (b builtin) Detect(ctx context.Context, text string) ([]Finding, error) {
 		f := &found[i]
 		f.Start, f.End = decoded.Source(f.Start, f.End)
 	}
+	if decoded.Text != text {
+		found = append(found, encodedCredentials(text)...)
+	}
 	return ordered(found), nil
+}
+
+// encodedCredentials reads URLs and forms as they are written. Once decoded, a "%20" or "%26"
+// in a password looks like its end.
+func encodedCredentials(text string) (found []Finding) {
+	const gaps = " \t\r\n\"\\"
+	for end := 0; ; {
+		n := strings.IndexByte(text[end:], '%')
+		if n < 0 {
+			return found
+		}
+		start := end + strings.LastIndexAny(text[end:end+n], gaps) + 1
+		if size := strings.IndexAny(text[end+n:], gaps); size >= 0 {
+			end += n + size
+		} else {
+			end = len(text)
+		}
+		word := text[start:end]
+		if !strings.ContainsAny(word, "=@") {
+			continue
+		}
+		matches, _ := rules.Scan(word, 0, len(word))
+		for _, m := range matches {
+			kind, written := Kind(m.Kind), word[m.Start:m.End]
+			if value, _ := plain.Decode(written); (kind == Password || kind == Secret) && value.Text != written && rules.IsValue(value.Text) {
+				found = append(found, Finding{kind, start + m.Start, start + m.End, m.Rule})
+			}
+		}
+	}
 }
 
 func (b builtin) scanChunks(ctx context.Context, text string) ([]Finding, error) {

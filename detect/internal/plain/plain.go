@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math"
 	"sort"
-	"unicode/utf8"
+	"strings"
 )
 
 // Decoded is a text in its plainest spelling.
@@ -26,9 +26,9 @@ var errTooLong = errors.New("the text is longer than 2 GB; split it")
 
 // special marks the bytes that can open another spelling. No two-byte letter of the Latin,
 // Greek or Cyrillic scripts has one, nor do the Chinese characters and Hangul under E4 to ED.
-var special = [256]bool{
-	'\\': true, '%': true, '&': true,
-	0xC2: true, 0xD8: true, 0xD9: true, 0xDB: true, 0xE0: true, 0xE1: true, 0xE2: true, 0xE3: true, 0xEF: true, 0xF0: true, 0xF3: true,
+var special = [256]uint8{
+	'\\': 1, '%': 1, '&': 1,
+	0xC2: 1, 0xD8: 1, 0xD9: 1, 0xDB: 1, 0xE0: 1, 0xE1: 1, 0xE2: 1, 0xE3: 1, 0xEF: 1, 0xF0: 1, 0xF3: 1,
 }
 
 // Decode returns the plain spelling of source. It allocates only when that differs.
@@ -37,34 +37,43 @@ func Decode(source string) (Decoded, error) {
 		return Decoded{}, errTooLong
 	}
 	var (
-		out    []byte
+		out    strings.Builder
 		edits  []edit
 		copied int
 	)
 	for i := 0; i < len(source); i++ {
-		if !special[source[i]] {
+		for ; i+8 < len(source); i += 8 {
+			if b := source[i : i+8]; special[b[0]]|special[b[1]]|special[b[2]]|special[b[3]]|special[b[4]]|special[b[5]]|special[b[6]]|special[b[7]] != 0 {
+				break
+			}
+		}
+		for i < len(source)-1 && special[source[i]] == 0 {
+			i++
+		}
+		if special[source[i]] == 0 {
 			continue
 		}
 		r, n := respell(source[i:])
 		if n == 0 {
 			continue
 		}
-		if out == nil {
-			out = make([]byte, 0, len(source))
+		if edits == nil {
+			out.Grow(len(source))
 		}
-		out = append(out, source[copied:i]...)
-		at := len(out)
+		out.WriteString(source[copied:i])
+		at := out.Len()
 		if r != invisible {
-			out = utf8.AppendRune(out, r)
+			out.WriteRune(r)
 		}
-		edits = append(edits, edit{int32(at), int32(i), uint8(len(out) - at), uint8(n)})
+		edits = append(edits, edit{int32(at), int32(i), uint8(out.Len() - at), uint8(n)})
 		copied = i + n
 		i = copied - 1
 	}
 	if edits == nil {
 		return Decoded{Text: source}, nil
 	}
-	return Decoded{string(append(out, source[copied:]...)), edits}, nil
+	out.WriteString(source[copied:])
+	return Decoded{out.String(), edits}, nil
 }
 
 // Source returns the range of the source that the non-empty Text[start:end] came from.

@@ -71,13 +71,15 @@ func (s *scanner) operator(name, end int) (int, binding) {
 			}
 		}
 		return first, loose
-	case c == '>' && i == end && s.oneOf(name-1, "<:") || c == '>' && inQuotes && s.at(name-2) == '=' && strings.Contains(s.after(i, 80), "</") && !s.oneOf(i+1, "< \r\n"):
-		return i + 1, tight
+	case c == '>' && i == end && s.oneOf(name-1, "<:") || c == '>' && inQuotes && s.at(name-2) == '=':
+		if content, rest, _ := strings.Cut(s.after(i+1, 256), "<"); strings.HasPrefix(rest, "/") && classOf(content)&space == 0 {
+			return i + 1, tight
+		}
 	case c == '(' && i == end && (s.follows(name, "set") || containsAny(s.text[name:end], ".set", ".with") || s.at(name) == '.'):
 		return i + 1, literal
 	case c == ',' && inQuotes && s.at(name-2) == '(' && (constant || containsAny(s.before(name, 16), "put(", "set", "add")):
 		return s.skipBlanks(i + 1), literal
-	case i == end || closed > end:
+	case i == end || closed > end || s.in("article", s.wordBefore(name)):
 		return 0, unbound
 	case hasAnyPrefix(s.text[name:], "--", "requirepass", "masterauth") || hasAnyPrefix(s.before(name, 4), "ENV ", "set ") && strings.Contains(s.text[name:end], "_"):
 		return i, tight

@@ -1,50 +1,74 @@
 package rules
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
-
-var datePattern = sync.OnceValue(func() *regexp.Regexp {
-	month := `(?:` + strings.Join(load().lists["month"], "|") + `)\pL*\.?`
-	const day, year = `\d\d?(?:st|nd|rd|th|er|\.)?`, `(?:19|20)\d\d`
-	return regexp.MustCompile(`(?i)` + strings.Join([]string{
-		`\b` + day + `[ /-]?(?:of |de )?` + month + `,?[ /-]?(?:de |of )?` + year,
-		`\b` + month + `[ /-](?:the )?` + day + `,?[ /-]?` + year,
-		year + ` ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日号일]?`,
-		year + `[ ./-]\d\d?[ ./-]\d\d?`,
-		year + `[ -]` + month + `[ -]\d\d?\b`,
-		`\b\d\d?(?:[ ./-]|\. )\d\d?(?:[ ./-]|\. )(?:` + year + `|\d\d)\b`,
-		`\b(?:` + year + `[01]\d[0-3]\d|[0-3]\d[0-3]\d` + year + `)\b`,
-	}, "|"))
-})
+import "strings"
 
 // birthDate records the date that n is a part of, if the words around say that it is a birth date.
 func (s *scanner) birthDate(n *number) {
-	dated := n.is(8) || n.groups >= 3 && n.size[0] <= 2 && n.size[1] <= 2
+	dated := n.is(8) || n.groups >= 3 && n.size[0] <= 2 && n.size[1] <= 2 && n.gap[0] != ' ' || n.is(2) && s.at(n.start-1) == '-' && s.is(n.start-2, letter)
 	for i := range min(n.groups, 3) {
 		dated = dated || n.size[i] == 4 && isYear(n.value(i))
 	}
-	if !dated || n.start < s.read.birth {
+	// Every line of a log opens with a recent date and a time.
+	if !dated || n.value(0) >= 2020 && n.size[0] == 4 && s.at(n.start+13) == ':' {
 		return
 	}
-	ahead := s.after(n.stop(), 20)
-	if s.cue(n.start) != cueBirth && !strings.Contains(ahead, "出生") && !strings.Contains(ahead, "日生") && !s.datedCell(n) {
-		return
-	}
-	from := n.start - len(s.before(n.start, 24))
-	s.read.birth = n.end[0]
-	for _, m := range datePattern().FindAllStringIndex(s.text[from:min(n.start+24, len(s.text))], -1) {
-		if start, end := from+m[0], from+m[1]; start < n.end[0] && n.start < end {
-			s.add(kindDOB, start, end, "birth-date")
-			s.read.number, s.read.code = end, end
-		}
+	start, end := s.dateAround(n)
+	if start < end && (s.cue(start) == cueBirth || hasAnyPrefix(s.text[end:], "出生", "生", " is my birth")) {
+		s.add(kindDOB, start, end, "birth-date")
+		s.read.number, s.read.code = end, end
 	}
 }
 
-// datedCell reports whether n is the year of a date in words under a heading such as "Born".
-func (s *scanner) datedCell(n *number) bool {
-	start := s.skipBlanks(s.back(n.start, 20, alnum, " ,"))
-	return start < n.start && s.oneOf(s.back(start, 8, 0, " ")-1, "|\t") && s.cue(start) == cueBirth
+// dateAround returns the date that holds n's first digit. It is empty if there is none.
+func (s *scanner) dateAround(n *number) (start, end int) {
+	if d := n.digits(); n.is(8) {
+		if isYear(decimal(d[:4])) && isMonthDay(d[4:]) || isYear(decimal(d[4:])) && decimal(d[:2]) <= 31 {
+			return n.end[0] - 8, n.end[0]
+		}
+		return 0, 0
+	}
+	first := n.end[0] - n.size[0]
+	for start = max(first-24, s.read.number); start <= first; start++ {
+		if s.is(start, alnum) && !s.is(start-1, alnum) {
+			if end = s.date(start); end > first {
+				return start, end
+			}
+		}
+	}
+	return 0, 0
+}
+
+// date returns the end of the day, month and year at start, in any usual order, or 0.
+func (s *scanner) date(start int) (end int) {
+	var parts [3]byte
+	for k, i := 0, start; k < len(parts); k++ {
+		switch end = s.skip(i, 5, digit, ""); {
+		case end-i == 4 && isYear(atoi(s.text[i:end])):
+			parts[k] = 'Y'
+		case end-i == 1 || end-i == 2:
+			parts[k] = 'N'
+		case end == i && s.isMonth(i):
+			parts[k], end = 'M', s.skip(i, 20, letter|wide, "")
+		default:
+			return 0
+		}
+		for _, unit := range []string{"st", "nd", "rd", "th", "er", "年", "月", "日", "号", "년", "월", "일"} {
+			if strings.HasPrefix(s.text[end:], unit) {
+				end += len(unit)
+			}
+		}
+		if i = s.skip(end, 2, 0, " ,./-"); s.follows(i, "of ") || s.follows(i, "de ") {
+			i += len("of ")
+		}
+	}
+	switch string(parts[:]) {
+	case "NNY", "NNN", "YNN", "NMY", "MNY", "YMN", "NMN":
+		return end
+	}
+	return 0
+}
+
+// isMonth goes by the first letters, which takes three to six bytes.
+func (s *scanner) isMonth(i int) bool {
+	return s.in("month", s.after(i, 3)) || s.in("month", s.after(i, 4)) || s.in("month", s.after(i, 6))
 }

@@ -16,7 +16,7 @@ func isCard(n *number, cue meaning, free bool) bool {
 	if printed {
 		return !n.attached && issued(digits) && (n.alone || !isYear(n.value(0)) && !isYear(n.value(1)))
 	}
-	return free && issued(digits) && (n.groups == 1 || n.alone && n.size[0] >= 4 && n.size[1] >= 4)
+	return free && issued(digits) && (n.groups == 1 || n.alone && n.length > 12 && n.size[0] >= 4 && n.size[1] >= 4)
 }
 
 // issuers holds the card networks' ranges, by the first four digits, and their lengths.
@@ -72,8 +72,10 @@ func (s *scanner) iban(start int) bool {
 		return false
 	}
 	// Made-up and mistyped IBANs fail the check, but little else has a country's code and exact length.
-	written := s.text[start:end]
-	if mod97(mod97(0, chars[4:]), chars[:4]) != 1 && (classOf(written)&small != 0 || count(written, digit) < size-8 || only(written, hexDigit, "")) {
+	account := s.text[start+4 : end]
+	letters := count(account, letter)
+	plausible := s.is(start, upper) && only(account, upper|digit, " ") && (letters == 0 || letters <= 6 && !only(account, hexDigit, " "))
+	if mod97(mod97(0, chars[4:]), chars[:4]) != 1 && !plausible && s.cue(start) != cueIBAN {
 		return false
 	}
 	s.claim(kindIBAN, start, end, "iban")

@@ -93,7 +93,7 @@ func (t *tables) meaningOf(text string) meaning {
 		gap := bytes.LastIndexByte(words, ' ')
 		word := words[gap+1:]
 		for _, c := range t.cues[string(word)] {
-			if distance >= 2*c.reach || !bytes.HasSuffix(words, c.phrase) || !strings.Contains(text, c.capitals) {
+			if distance >= 2*c.reach || !bytes.HasSuffix(words, c.phrase) || c.capitals != "" && !containsWord(text, c.capitals) {
 				continue
 			}
 			if c.meaning != cueContact && c.meaning != cueIP {
@@ -109,6 +109,13 @@ func (t *tables) meaningOf(text string) meaning {
 		words = words[:gap]
 	}
 	return weak
+}
+
+// containsWord reports whether the last place where text has word is between other things than letters.
+func containsWord(text, word string) bool {
+	start := strings.LastIndex(text, word)
+	end := start + len(word)
+	return start >= 0 && (start == 0 || classes[text[start-1]]&alnum == 0) && (end == len(text) || classes[text[end]]&letter == 0)
 }
 
 // appendWords appends the words of text in lower case, each after a space. Identifiers are

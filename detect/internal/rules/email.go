@@ -101,13 +101,13 @@ func (s *scanner) spelledEmail(start, end int) {
 		return
 	}
 	from := s.back(start-len(s.before(start, 64)), 32, alnum, "")
-	s.read.spelled = end + 16
-	for _, m := range spelledPattern().FindAllStringSubmatchIndex(s.text[from:min(end+96, len(s.text))], -1) {
+	s.read.spelled = end + 64
+	for _, m := range spelledPattern().FindAllStringSubmatchIndex(s.text[from:min(end+160, len(s.text))], -1) {
 		part := func(n int) string { return s.text[from+m[2*n] : from+m[2*n+1]] }
 		plain := part(2)[0] == ' ' && !strings.ContainsAny(part(2), "[({<")
 		// "Look at example dot com" and "x @ w.weight" are no addresses.
 		if plain && (s.in("not-mailbox", part(1)) || s.in("not-password", part(1)) || len(part(4)) > 4 || len(part(1)) < 2) || s.in("not-domain", part(4)) ||
-			from+m[0] > start || from+m[1] < end || part(2) == " @ " && (s.at(from+m[1]) == '(' || !containsAny(part(3), "com", "org", "net", "edu", "mail", ".co")) {
+			from+m[0] > s.read.spelled || part(2) == "@" && !containsAny(part(3), " ", "dot") || from+m[1] < end || part(2) == " @ " && (s.at(from+m[1]) == '(' || !containsAny(part(3), "com", "org", "net", "edu", "mail", ".co")) {
 			continue
 		}
 		s.claim(kindEmail, from+m[0], from+m[1], "email-spelled")

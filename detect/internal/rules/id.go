@@ -59,14 +59,18 @@ func (s *scanner) code(start, end int) {
 	start, end = s.compound(start, end)
 	s.read.code = end
 	text := s.text[start:end]
-	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 4 || hasAnyPrefix(text, "0x", "0X") {
+	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 4 || hasAnyPrefix(text, "0x", "0X") ||
+		s.at(start+4) == '-' && s.at(start+10) == 'T' && s.at(start+13) == ':' {
 		return
+	}
+	if s.read.token-end > 8 || s.oneOf(start-1, "+/") && s.is(start-2, alnum) && classOf(text)&small != 0 {
+		return // a piece of a path or of base64
 	}
 	rule := s.idRule(text)
 	switch cue := s.cue(start); {
 	case rule != "" && cue != cueOther:
 		s.claim(kindID, start, end, rule)
-	case (cue == cueID || cue == cueSSN || cue == cueIBAN) && (count(text, small) <= 3 || count(text, digit) >= 7) && !strings.Contains(text, ":"):
+	case (cue == cueID || cue == cueSSN || cue == cueIBAN) && len(text) <= 24 && (classOf(text)&letter != letter || cue == cueIBAN) && count(text, small) <= count(text, digit):
 		start, end = s.wholeID(start, end)
 		s.claim(kindID, start, end, "id-by-context")
 	default:

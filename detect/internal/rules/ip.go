@@ -26,7 +26,7 @@ func (s *scanner) ipv4(n *number) (kind, rule string) {
 	}
 	// Versions, section numbers and object identifiers have the same shape, with small parts.
 	small := max(a, b, c, d) < 32 || a < 20 && b < 10 && min(c, d) < 10
-	if s.at(n.start-1) == '.' || small && (n.attached || s.cue(n.start) != cueIP) ||
+	if s.at(n.start-1) == '.' || s.oneOf(n.start-1, " -") && s.is(n.start-2, digit) && a < 10 || small && (n.attached || s.cue(n.start) != cueIP) ||
 		containsAny(s.before(n.start, 12), "version", "==", ">=") && !s.oneOf(n.start-1, quotes) || n.attached && b == 0 {
 		return "", ""
 	}

@@ -80,8 +80,9 @@ func (n *number) shorten() bool {
 // number checks the number whose first digit is at i. Numbers often stand side by side, so it
 // tries the longest reading first and then shorter ones.
 func (s *scanner) number(i int) {
-	// Most numbers are a few digits on their own.
-	if end := s.skip(i, 4, digit, ""); end-i < 3 && !s.is(s.skip(end, 3, 0, " -./()"), digit) {
+	// Most numbers are a few digits on their own, or in a row of single digits.
+	if end := s.skip(i, 4, digit, ""); end-i < 3 && s.at(i-1) != '-' && !s.is(s.skip(end, 3, 0, " -./()"), digit) ||
+		end-i == 1 && s.at(end) == ' ' && s.is(end+1, digit) && s.at(end+2) == ' ' && s.at(i-1) == ' ' && s.is(i-2, digit) {
 		s.read.code = max(s.read.code, end)
 		return
 	}
@@ -178,7 +179,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 		return "", ""
 	case n.groups == 4 && n.joinedBy(".") && max(n.value(0), n.value(1), n.value(2), n.value(3)) < 256 && !n.plus && n.buf[0] != '0':
 		return s.ipv4(n)
-	case n.length < 5 || n.length > 24 || n.isDate() || n.isDecimal():
+	case n.length < 6 || n.length > 24 || n.isDate() || n.isDecimal() || s.inHexDump(n):
 		return "", ""
 	}
 	cue := s.cue(n.start)
@@ -200,7 +201,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 			return kindID, rule
 		}
 	}
-	if (cue == cueID || cue == cueSSN || cue == cueIBAN || cue == cueCard && n.length >= 8) && n.length >= 6 && !n.plus && !n.isYears() {
+	if (cue == cueID || cue == cueSSN || cue == cueIBAN || cue == cueCard && n.length >= 8 && n.size[0] > 2) && n.length >= 6 && !n.plus && !n.isYears() && string(n.buf[:5]) != "00000" {
 		return kindID, "id-by-context"
 	}
 	if s.isPhone(n, cue, free) {
@@ -231,6 +232,21 @@ func (n *number) isDecimal() bool {
 		}
 	}
 	return false
+}
+
+// inHexDump reports whether the word on either side of n is a hex number as long as n's groups.
+func (s *scanner) inHexDump(n *number) bool {
+	size := n.size[n.groups-1]
+	if n.groups < 3 || size != n.size[1] || n.gap[0] != ' ' || n.plus || size == 2 && n.size[0] != 2 && n.size[0] < 7 {
+		return false
+	}
+	left, right := s.back(n.start, 1, 0, " "), s.skip(n.stop(), 1, 0, " ")
+	for _, word := range []string{s.text[s.back(left, 8, alnum, ""):left], s.text[right:s.skip(right, 8, alnum, "")]} {
+		if len(word) == size && only(word, hexDigit, "") && classOf(word)&letter != 0 && classOf(word)&digit != 0 {
+			return true
+		}
+	}
+	return size == 2 && !n.alone && n.groups > 6
 }
 
 // inProse reports whether n stands among words, not in code, a list of figures or a sum.

@@ -22,7 +22,7 @@ func (s *scanner) password(start, end int) {
 		} else if !v.quoted && how == loose && s.owned(start) {
 			s.statedPassword(start, end)
 		}
-	case !s.is(start-1, alnum) && !s.oneOf(start-1, "_.$") || classes[word[0]]&wide != 0 || strings.EqualFold(word, "passwort"):
+	case !s.is(start-1, alnum) && !s.oneOf(start-1, "_.$/") || classes[word[0]]&wide != 0 || strings.EqualFold(word, "passwort"):
 		s.statedPassword(start, end)
 		s.passwordColumn(start, end)
 	}
@@ -31,7 +31,8 @@ func (s *scanner) password(start, end int) {
 // assignedPassword returns the kind of the value that a password's name is given, if it has one.
 func (s *scanner) assignedPassword(start, end int, v value, how binding) string {
 	name := s.text[s.back(start, 64, alnum, "_-."):end]
-	if len(v.text) < 4 || len(v.text) > 200 || s.isExample(v.text) || !v.quoted && isCode(v.text) || containsAny(name, "hash", "crypted") {
+	if len(v.text) < 4 || len(v.text) > 200 || s.isExample(v.text) || !v.quoted && (isCode(v.text) || s.after(end, 3) == " :=") ||
+		containsAny(name, "hash", "crypted") {
 		return ""
 	}
 	// On their own, "pass" and "pwd" also mean a test's result, a compiler's pass and a directory.
@@ -43,9 +44,9 @@ func (s *scanner) assignedPassword(start, end int, v value, how binding) string 
 			return kindPassword
 		}
 		return ""
-	case has&wide != 0 && has&digit == 0, vague && (!s.isStrong(v.text) || !v.quoted && (how == loose || only(v.text, digit, ""))) && !s.nearUser(start):
+	case has&wide != 0 && has&digit == 0, vague && (!s.isStrong(v.text) || !v.quoted && (name == "PASS" && how == loose || only(v.text, digit, ""))) && !s.nearUser(start):
 		return ""
-	case !v.quoted && s.after(end, 3) == " = " && count(v.text, digit) == 1 && only(v.text, alnum, "_") && containsAny(v.text, "pass", "pw"):
+	case !v.quoted && (s.after(end, 3) == " = " && count(v.text, digit) == 1 || s.at(v.end) == ',' && s.oneOf(v.end+1, "\r\n")) && only(v.text, alnum, "_") && containsAny(v.text, "pass", "pw"):
 		return "" // another variable
 	case s.isStrong(v.text):
 		if !v.quoted && how == loose && only(v.text, alnum, "_") && count(v.text, digit) == 1 && s.oneOf(v.end, ",;)") && !s.nearUser(start) {
@@ -64,6 +65,9 @@ func (s *scanner) assignedPassword(start, end int, v value, how binding) string 
 	}
 	if how == tight || !s.oneOf(s.skipBlanks(v.end), "\r\n") || isInflected(v.text) || strings.Contains(v.text, "_") {
 		return ""
+	}
+	if s.is(v.start, upper) && s.is(start, small) && s.oneOf(end-len(name)-1, " \t") && s.is(end-len(name)-2, space) {
+		return "" // a field's type
 	}
 	if s.at(s.skipBlanks(end)) == ':' && (constant || s.owned(start) || s.nearUser(start) && classOf(v.text[1:])&upper == 0) {
 		return kindPassword

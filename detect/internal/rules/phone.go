@@ -6,7 +6,7 @@ import "slices"
 // with a wrong digit is still personal.
 func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	switch {
-	case n.length < 6 || n.length > 16 || n.isYears() && cue != cuePhone:
+	case n.length < 6 || n.length > 16 || n.isYears() && (cue != cuePhone || n.gap[0] == '-' && n.value(0) < n.value(1)):
 		return false
 	case cue == cuePhone:
 		return n.length >= 7 || n.groups > 1
@@ -45,6 +45,9 @@ func (n *number) hasTrunkPrefix() bool {
 	}
 	if n.buf[1] == '0' {
 		return n.buf[2] != '0' && n.length >= 11 && n.groups >= 3 && n.size[0] > 2
+	}
+	if n.is(5, 4) && n.gap[0] == '-' || n.is(4, 4, 4) {
+		return false // a ZIP code, code points
 	}
 	pairs := slices.Max(n.size[:n.groups]) == 2
 	return n.length >= 9 && n.length <= 12 && (!pairs || n.groups == 5)

@@ -35,7 +35,9 @@ func (s *scanner) pem(start, label int) {
 		word := s.text[i:next]
 		if len(word) >= 20 && classOf(word)&letter == letter && (s.random(word) || hasAnyPrefix(word, "MII", "b3Bl")) {
 			end, material = next, material+len(word)
-		} else if material > 0 && i-end <= 2 && s.oneOf(next, "\r\n") {
+		} else if material > 0 && strings.Count(s.text[end:i], "\n") > 1 {
+			break // a key that was cut off, and the text after it
+		} else if material > 0 && s.skip(end, 48, space, "") == i && s.oneOf(next, "\r\n") {
 			end = next // the short last line
 		}
 		i = next
@@ -66,13 +68,10 @@ func (s *scanner) pemEnd(start, label int) {
 }
 
 func (s *scanner) putty(start, _ int) {
-	if start < s.read.pem {
-		return
-	}
-	file := s.after(start, 8<<10)
-	s.read.pem = start + len(file)/2
+	file := s.after(start+1, 8<<10)
+	file, _, _ = strings.Cut(file, "PuTTY-")
 	if n := strings.Index(file, "Private-MAC: "); n >= 0 && strings.Contains(file[:n], "Private-Lines: ") {
-		s.claim(kindPrivateKey, start, s.skip(start+n+len("Private-MAC: "), 64, hexDigit, ""), "putty-key")
+		s.claim(kindPrivateKey, start, s.skip(start+1+n+len("Private-MAC: "), 64, hexDigit, ""), "putty-key")
 	}
 }
 

@@ -49,7 +49,7 @@ type scanner struct {
 	// claimed is the end of the last credential or marker. Nothing inside one is a value of its own.
 	claimed int
 	// read holds, for each check, the place before which it need not look again.
-	read struct{ token, number, code, ip, key, value, spelled, birth, command, manifest, pem, column int }
+	read struct{ token, number, code, ip, key, value, spelled, command, manifest, pem, column int }
 	// lastCue spares the second look when two checks ask about the same place.
 	lastCue struct {
 		at int
@@ -90,8 +90,8 @@ func (s *scanner) scan() {
 			continue
 		}
 		if start+2 < len(text) {
-			if slot := t.prefixes[hash(text[start], text[start+1], text[start+2])]; slot != nil {
-				if s.prefixed(slot, start); start < s.claimed {
+			if slot := t.prefixes[hash(text[start], text[start+1], text[start+2])]; slot != 0 {
+				if s.prefixed(t.triggers[slot], start); start < s.claimed {
 					continue
 				}
 			}
@@ -101,8 +101,8 @@ func (s *scanner) scan() {
 			continue
 		}
 		if i-start >= 2 {
-			if slot := t.suffixes[hashEnd(text[start:i])]; slot != nil {
-				s.suffixed(slot, start, i)
+			if slot := t.suffixes[hashEnd(text[start:i])]; slot != 0 {
+				s.suffixed(t.triggers[slot], start, i)
 			}
 		}
 		if start >= s.read.token && mayBeToken(i-start, has) {
@@ -110,6 +110,10 @@ func (s *scanner) scan() {
 		}
 		if has&digit != 0 && start >= s.claimed {
 			s.numeric(start, i, has)
+		}
+		// Most words have one space after them. Passing it here saves a turn that is hard to predict.
+		if i < len(text) && text[i] == ' ' {
+			i++
 		}
 	}
 }

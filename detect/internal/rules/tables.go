@@ -14,8 +14,9 @@ var data embed.FS
 
 // tables is the data folder, indexed for the scanner.
 type tables struct {
-	prefixes [1 << 11][]trigger // by the hash of their first three bytes
-	suffixes [1 << 11][]trigger // by the hash of their last three
+	triggers [][]trigger           // in slots, of which the first stays empty
+	prefixes [1 << hashBits]uint16 // slots, by the hash of the first three bytes
+	suffixes [1 << hashBits]uint16 // and of the last three
 	shapes   map[string][]idShape
 	cues     map[string][]cue // by their last word, longest first
 	lists    map[string][]string
@@ -45,7 +46,7 @@ func load() *tables {
 
 func newTables() *tables {
 	t := &tables{
-		shapes: map[string][]idShape{}, cues: map[string][]cue{}, lists: map[string][]string{},
+		triggers: [][]trigger{nil}, shapes: map[string][]idShape{}, cues: map[string][]cue{}, lists: map[string][]string{},
 		words: map[listed]bool{}, ibanSize: map[[2]byte]int{},
 	}
 	eachEntry("words.txt", func(list, word string) {
@@ -104,22 +105,31 @@ func (t *tables) opens(check func(*scanner, int, int), texts ...string) {
 			thirds = text[2:3]
 		}
 		for i := range len(thirds) {
-			slot := &t.prefixes[hash(text[0], text[1], thirds[i])]
-			*slot = append(*slot, trigger{text, check})
+			t.file(&t.prefixes[hash(text[0], text[1], thirds[i])], trigger{text, check})
 		}
 	}
 }
 
 func (t *tables) closes(check func(*scanner, int, int), texts ...string) {
 	for _, text := range texts {
-		slot := &t.suffixes[hashEnd(text)]
-		*slot = append(*slot, trigger{text, check})
-		slices.SortStableFunc(*slot, func(a, b trigger) int { return len(b.text) - len(a.text) })
+		t.file(&t.suffixes[hashEnd(text)], trigger{text, check})
 	}
 }
 
+// file puts a trigger into a slot, longest first, so that "sk-ant-" is tried before "sk-".
+func (t *tables) file(slot *uint16, tr trigger) {
+	if *slot == 0 {
+		*slot = uint16(len(t.triggers))
+		t.triggers = append(t.triggers, nil)
+	}
+	t.triggers[*slot] = append(t.triggers[*slot], tr)
+	slices.SortStableFunc(t.triggers[*slot], func(a, b trigger) int { return len(b.text) - len(a.text) })
+}
+
+const hashBits = 14
+
 func hash(a, b, c byte) uint32 {
-	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16) * 0x9E3779B1 >> 21
+	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16) * 0x9E3779B1 >> (32 - hashBits)
 }
 
 // hashEnd hashes the end of a word of two or more letters, in any letter case.

@@ -38,8 +38,9 @@ func (s *scanner) token(start, end int) {
 func (s *scanner) randomToken(start, end int) {
 	text := s.text[start:end]
 	has := classOf(text)
-	if start < s.claimed || has&digit == 0 && len(text) < 32 || has&letter == 0 || !s.random(text) || s.isPlaceholder(text) ||
-		s.oneOf(start-1, `.\$`) || s.at(end) == '(' || s.at(end) == '.' && s.is(end+1, alnum) || hasAnyPrefix(text, "/", "--", "0x", "pk_", "sha", "h1") {
+	if start < s.claimed || has&digit == 0 && (len(text) < 20 || has&letter != letter) || has&letter == 0 || !s.random(text) || s.isPlaceholder(text) ||
+		s.oneOf(start-1, `.\$#`) || s.before(start, 3) == "h1:" || containsFold(text, "abcdefghijklmnopqrstuvwxyz") ||
+		s.at(end) == '(' || s.at(end) == '.' && s.is(end+1, alnum) || strings.Count(text, "/") > 2+len(text)/20 || hasAnyPrefix(text, "--", "0x", "pk_", "sha") {
 		return
 	}
 	if strings.HasSuffix(text[:len(text)-1], "-us") || strings.HasSuffix(text[:len(text)-2], "-us") {
@@ -71,7 +72,7 @@ func (s *scanner) saysKey(start int, text string) bool {
 		lead = lead[n:]
 	}
 	switch {
-	case containsAny(lead, "api", "secret", "credential", "access", "密钥", "秘钥", "令牌"):
+	case containsAny(lead, "api", "secret", "token ", "credential", "access", "密钥", "秘钥", "令牌"):
 		return true
 	case isUUID(text):
 		return false

@@ -73,6 +73,11 @@ func (s *scanner) endsValue(i int) bool {
 	}
 }
 
+// IsValue reports whether text could be one credential, and is no placeholder or variable.
+func IsValue(text string) bool {
+	return !isReference(text) && !load().isPlaceholder(text) && !strings.Contains(text, "\n") && !among(text[0], quotes+" ")
+}
+
 // isPlaceholder reports whether text only shows where a value would go.
 func (t *tables) isPlaceholder(text string) bool {
 	if len(text) >= 20 && longestRun(text) >= 12 && classOf(text)&digit != 0 && t.random(text) {
@@ -90,7 +95,7 @@ func isReference(text string) bool {
 	first, last, rest := text[0], text[len(text)-1], text[1:]
 	switch first {
 	case '$':
-		return only(rest, letter, "_:.->[]'") || only(rest, upper|digit, "_") || hasAnyPrefix(rest, "{", "(", "_", "2a$", "2b$", "2y$", "1$", "5$", "6$", "y$", "argon", "pbkdf", "apr1$")
+		return only(rest, letter, "_:.->[]{}'") || only(rest, upper|digit, "_") || hasAnyPrefix(rest, "{", "(", "_", "2a$", "2b$", "2y$", "1$", "5$", "6$", "y$", "argon", "pbkdf", "apr1$")
 	case '<', '[', '{', '(':
 		return among(last, ">]})") || only(rest, letter, "_-")
 	case '%':
@@ -111,7 +116,10 @@ func isScrambled(text string) bool {
 			changes++
 		}
 	}
-	return classOf(text)&(alnum|space) == alnum && len(text) >= 8 && 100*changes >= 55*len(text)
+	// Code has brackets and dots, but these signs hardly ever stand inside one of its words.
+	has, odd := classOf(text), len(text) > 2 && strings.ContainsAny(text[1:len(text)-1], "!@#^&*+=")
+	return has&space == 0 && len(text) >= 8 && (has&alnum == alnum || odd && has&upper != 0 && has&(small|digit) != 0) && 100*changes >= 50*len(text) ||
+		has&space == 0 && has&upper != 0 && count(text, digit) > 2 && changes > 6
 }
 
 // isCode reports whether a bare value is a call, an index, a field or a type.
