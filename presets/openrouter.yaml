@@ -1,6 +1,9 @@
 # Several makers' models with one OpenRouter key
 default_provider: openrouter
 providers:
+  # Removed, so that a name like openai/gpt-4o is OpenRouter's.
+  openai: null
+  anthropic: null
   openrouter:
     base_url: https://openrouter.ai/api/v1
     api_key_env: OPENROUTER_API_KEY

@@ -1,0 +1,272 @@
+package config
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/knadh/koanf/providers/confmap"
+	"github.com/knadh/koanf/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sluice-proxy/sluice/presets"
+)
+
+//go:embed defaults.yaml
+var defaults []byte
+
+// Sources are the layers of a configuration. Later wins: built-in defaults,
+// Presets, File, Env, Flags.
+type Sources struct {
+	Presets []string
+	// File is a YAML file. Relative paths in the configuration start from its folder.
+	File string
+	// Content, if not nil, stands for File's content, to try an edit before it is saved.
+	Content []byte
+	// Env is the environment, as os.Environ gives it.
+	Env []string
+	// Flags are values by dotted key.
+	Flags map[string]string
+}
+
+// Load merges the layers, checks the result and reads the keys that it points to.
+func Load(s Sources) (*Config, error) {
+	l := loader{k: koanf.New("\x00")} // names of models have dots
+	l.yaml("the built-in defaults", defaults)
+	for _, name := range s.Presets {
+		content, err := presets.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		l.yaml("preset "+name, content)
+	}
+	if s.File != "" {
+		content := s.Content
+		if content == nil {
+			var err error
+			if content, err = os.ReadFile(s.File); err != nil {
+				return nil, fmt.Errorf("reading the config file: %w", err)
+			}
+		}
+		l.yaml(s.File, content)
+	}
+	env := map[string]string{}
+	for _, pair := range s.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if path, ok := envPath(name); ok {
+			l.set(name, path, env[name])
+		}
+	}
+	for key, value := range s.Flags {
+		l.set("the command line", strings.Split(key, "."), value)
+	}
+	if l.err != nil {
+		return nil, l.err
+	}
+
+	var c Config
+	if err := l.k.UnmarshalWithConf("", &c, koanf.UnmarshalConf{Tag: "json"}); err != nil {
+		return nil, err
+	}
+	c.anchor(filepath.Dir(s.File))
+	if err := errors.Join(c.validate(), c.readKeys(env)); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// Text decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
+func Text(content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return text, err
+}
+
+type loader struct {
+	k   *koanf.Koanf
+	err error
+}
+
+func (l *loader) yaml(source string, content []byte) {
+	tree, err := decodeYAML(content)
+	if err != nil {
+		l.err = errors.Join(l.err, fmt.Errorf("%s: %w", source, err))
+		return
+	}
+	l.merge(source, tree)
+}
+
+func decodeYAML(content []byte) (tree any, err error) {
+	if content, err = Text(content); err != nil {
+		return nil, err
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(string(content), "\r\n", "\n")))
+	for {
+		var document any
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return tree, nil
+		case err != nil: // without the source lines, which may hold keys
+			return nil, errors.New("not valid YAML: " + yaml.FormatError(err, false, false))
+		case document != nil && tree != nil:
+			return nil, errors.New("holds more than one YAML document; remove the --- between them")
+		case document != nil:
+			tree = document
+		}
+	}
+}
+
+func (l *loader) set(source string, path []string, value string) {
+	var tree any = typed(value)
+	for _, key := range slices.Backward(path) {
+		tree = map[string]any{key: tree}
+	}
+	l.merge(source, tree)
+}
+
+func (l *loader) merge(source string, tree any) {
+	layer, err := conform(tree, reflect.TypeFor[Config](), "", "")
+	if err != nil {
+		l.err = errors.Join(l.err, fmt.Errorf("%s: %w", source, err))
+		return
+	}
+	values, _ := layer.(map[string]any) // nil for an empty file
+	providers, _ := values["providers"].(map[string]any)
+	for name, provider := range providers {
+		fields, _ := provider.(map[string]any)
+		if provider == nil {
+			delete(providers, name)
+			l.k.Delete("providers\x00" + name)
+		}
+		// A layer's own way to get the key replaces that of the layers below.
+		if sources := []string{"api_key", "api_key_env", "api_key_file"}; slices.ContainsFunc(sources, func(key string) bool { return fields[key] != nil }) {
+			for _, key := range sources {
+				l.k.Delete("providers\x00" + name + "\x00" + key)
+			}
+		}
+	}
+	l.err = errors.Join(l.err, l.k.Load(confmap.Provider(values, ""), nil))
+}
+
+// envPath returns the key that an environment variable sets. Other programs
+// define SLUICE_ variables too, as Kubernetes does for a Service named sluice,
+// so a name without __ counts only if it is, or is plainly meant as, a key.
+func envPath(name string) ([]string, bool) {
+	rest, ok := strings.CutPrefix(name, "SLUICE_")
+	if !ok {
+		return nil, false
+	}
+	path := strings.Split(strings.ToLower(rest), "__")
+	if len(path) > 1 {
+		return path, true
+	}
+	for _, section := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
+		if isNear(path[0], keyOf(section)) {
+			return path, true
+		}
+		if key, ok := strings.CutPrefix(path[0], keyOf(section)+"_"); ok && section.Type.Kind() == reflect.Struct && slices.Contains(keysOf(section.Type), key) {
+			return path, true // refused, with the spelling that works
+		}
+	}
+	return nil, false
+}
+
+// Files returns the files, beside the config file, that the configuration reads.
+func (c *Config) Files() []string {
+	files := []string{c.PriceFile, c.Prompts.Guard, c.Prompts.Judge, c.Prompts.Detector, c.TLS.CertFile, c.TLS.KeyFile}
+	for _, p := range c.Providers {
+		files = append(files, p.APIKeyFile, p.CAFile)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+func (c *Config) anchor(dir string) {
+	anchor := func(paths ...*string) {
+		for _, path := range paths {
+			if rest, ok := strings.CutPrefix(*path, "~/"); ok {
+				if home, err := os.UserHomeDir(); err == nil {
+					*path = filepath.Join(home, rest)
+				}
+			} else if *path != "" && !filepath.IsAbs(*path) {
+				*path = filepath.Join(dir, *path)
+			}
+		}
+	}
+	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Path)
+	for name, p := range c.Providers {
+		anchor(&p.APIKeyFile, &p.CAFile)
+		c.Providers[name] = p
+	}
+}
+
+func (c *Config) readKeys(env map[string]string) error {
+	var errs []error
+	for name, p := range c.Providers {
+		key := string(p.APIKey)
+		switch {
+		case key != "":
+		case p.APIKeyFile != "":
+			content, err := readText(p.APIKeyFile)
+			if key = content; err != nil {
+				errs = append(errs, fmt.Errorf("providers.%s.api_key_file: %w", name, err))
+			}
+		case p.APIKeyEnv != "":
+			key = env[p.APIKeyEnv]
+		}
+		p.APIKey = Secret(strings.TrimSpace(key))
+		c.Providers[name] = p
+	}
+	for i := range c.Auth.Keys {
+		k := &c.Auth.Keys[i]
+		if k.Key == "" {
+			k.Key = Secret(strings.TrimSpace(env[k.KeyEnv]))
+		}
+		if k.Key == "" {
+			errs = append(errs, fmt.Errorf("auth.keys[%d] has no key; set key, or key_env to a variable that is set", i))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func readText(file string) (string, error) {
+	content, err := os.ReadFile(file)
+	if err == nil {
+		content, err = Text(content)
+	}
+	return string(content), err
+}
+
+// Prompt returns the text of the guard, judge or detector prompt.
+func (c *Config) Prompt(name string) (string, error) {
+	file := map[string]string{"guard": c.Prompts.Guard, "judge": c.Prompts.Judge, "detector": c.Prompts.Detector}[name]
+	if file == "" {
+		return presets.Prompt(name), nil
+	}
+	text, err := readText(file)
+	if err != nil {
+		return "", fmt.Errorf("prompts.%s: %w", name, err)
+	}
+	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), nil
+}
+
+// YAML returns the configuration with its secrets hidden.
+func (c *Config) YAML() ([]byte, error) {
+	shown := *c
+	shown.Providers = maps.Clone(c.Providers)
+	for name, p := range shown.Providers {
+		p.BaseURL = withoutSecrets(p.BaseURL)
+		shown.Providers[name] = p
+	}
+	return yaml.MarshalWithOptions(&shown, yaml.IndentSequence(true))
+}

@@ -1,0 +1,191 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/local"
+)
+
+// A kind's name becomes part of a marker.
+var kindName = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,39}$`)
+
+var builtinKinds = []string{
+	"PERSON", "EMAIL", "PHONE", "ADDRESS", "DOB", "IP", "CARD", "IBAN", "SSN", "NATIONAL_ID", "SECRET", "CUSTOM",
+	"PASSWORD", "PRIVATE_KEY", "PAYROLL", "MEDICAL", "FINANCIAL",
+}
+
+type problems []error
+
+func (p *problems) add(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
+
+// validate checks what no single value shows: how the keys refer to each other.
+func (c *Config) validate() error {
+	var p problems
+	for key, address := range map[string]string{"listen": c.Listen, "admin.listen": c.Admin.Listen} {
+		if _, _, err := net.SplitHostPort(address); err != nil && (address != "" || key == "listen") {
+			p.add("%s is %q; write host:port, such as 127.0.0.1:8402", key, address)
+		}
+	}
+	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
+		p.add("tls needs both cert_file and key_file")
+	}
+	if c.Routing.Bias < -1 || c.Routing.Bias > 1 {
+		p.add("routing.bias is %v; write a number from -1 (cheapest) to 1 (best quality)", c.Routing.Bias)
+	}
+	if c.Limits.MaxBodyBytes < 1 || c.Limits.MaxBodyBytes > 1<<30 {
+		p.add("limits.max_body_bytes must be between 1 and 1073741824")
+	}
+	if c.Local.Concurrency < 1 {
+		p.add("local.concurrency must be at least 1")
+	}
+	if loop := c.Governor.Loop; loop.Repeats == 1 || loop.Repeats > loop.Window {
+		p.add("governor.loop.repeats must be 0 (off), or from 2 to governor.loop.window")
+	}
+	c.validateProviders(&p)
+	c.validateModels(&p)
+	c.validateKinds(&p)
+	slices.SortFunc(p, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errors.Join(p...)
+}
+
+func (c *Config) validateProviders(p *problems) {
+	if len(c.Providers) == 0 {
+		p.add("providers is empty; add one, or choose a preset")
+	}
+	for name, provider := range c.Providers {
+		if u, err := url.Parse(provider.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			p.add("providers.%s.base_url must be a URL such as https://api.example.com/v1", name)
+		}
+		if strings.Contains(name, "/") {
+			p.add("providers.%s: a provider's name cannot hold a slash", name)
+		}
+	}
+	c.DefaultProvider = strings.ToLower(c.DefaultProvider)
+	if _, ok := c.Providers[c.DefaultProvider]; !ok && c.DefaultProvider != "" {
+		p.add("default_provider is %q; %s", c.DefaultProvider, c.knownProviders())
+	}
+}
+
+func (c *Config) knownProviders() string {
+	return "the configured providers are: " + strings.Join(slices.Sorted(maps.Keys(c.Providers)), ", ")
+}
+
+func (c *Config) validateModels(p *problems) {
+	model := func(key string, name *string, mustBeLocal bool) {
+		if *name == "" {
+			return
+		}
+		providerName, bare, _ := strings.Cut(strings.TrimSpace(*name), "/")
+		providerName = strings.ToLower(providerName)
+		switch provider, ok := c.Providers[providerName]; {
+		case !ok || bare == "":
+			p.add("%s is %q; write provider/model; %s", key, *name, c.knownProviders())
+		case mustBeLocal && !provider.Local:
+			p.add("%s is %q, which is not local; choose a model of a provider that has `local: true`", key, *name)
+		case mustBeLocal && local.CloudName(bare):
+			p.add("%s is %q, which Ollama runs in its cloud; choose a model that runs on your own machine", key, *name)
+		}
+		*name = providerName + "/" + bare
+	}
+	model("local.model", &c.Local.Model, true)
+	model("routing.judge_model", &c.Routing.JudgeModel, true)
+	model("privacy.detector_model", &c.Privacy.DetectorModel, true)
+	for i := range c.Local.Fallbacks {
+		model(fmt.Sprintf("local.fallbacks[%d]", i), &c.Local.Fallbacks[i], true)
+	}
+	for tier, models := range c.Routing.Tiers {
+		for i := range models {
+			model("routing.tiers."+tier, &models[i], false)
+		}
+	}
+	for i := range c.Routers {
+		r, key := &c.Routers[i], fmt.Sprintf("routers[%d]", i)
+		model(key+".model", &r.Model, false)
+		if r.When == "" || r.Model == "" && r.Tier == "" && r.Level == "" && !r.Block {
+			p.add("%s needs `when`, and one of model, tier, level and block", key)
+		}
+	}
+	for name := range c.Prices {
+		if !strings.Contains(name, "/") {
+			p.add("prices.%s: write the name as provider/model", name)
+		}
+	}
+	if c.Routing.Judge != "embedded" && c.Routing.JudgeModel == "" && c.Local.Model == "" {
+		p.add("routing.judge is %s, which needs routing.judge_model or local.model", c.Routing.Judge)
+	}
+	if c.Privacy.Checkpoints.UseModel() && c.Privacy.DetectorModel == "" && c.Local.Model == "" {
+		p.add("privacy.checkpoints uses the model detector, which needs privacy.detector_model or local.model")
+	}
+}
+
+// UseModel reports whether any checkpoint uses the model detector.
+func (c Checkpoints) UseModel() bool {
+	return slices.Contains(slices.Concat(c.UserMessage, c.ToolCall, c.ToolResult), "model")
+}
+
+func (c *Config) validateKinds(p *problems) {
+	known := slices.Concat(builtinKinds, slices.Sorted(maps.Keys(c.Privacy.Custom)))
+	for name := range c.Privacy.Custom {
+		if !kindName.MatchString(name) {
+			p.add("privacy.custom.%s: a kind's name is up to 40 letters, digits and underscores", name)
+		}
+	}
+	for name := range c.Privacy.Kinds {
+		if !slices.Contains(known, name) {
+			p.add("unknown key %q; did you mean %q?", "privacy.kinds."+name, "privacy.kinds."+nearest(name, known))
+		}
+	}
+}
+
+// IsLoopback reports whether a host, with or without a port, is this machine alone.
+func IsLoopback(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return ip.Unmap().IsLoopback()
+	}
+	host = strings.ToLower(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// CheckExposure refuses a listener on which strangers could spend the providers' keys.
+func (c *Config) CheckExposure(listen string) error {
+	if IsLoopback(listen) || len(c.Auth.Keys) > 0 || c.Auth.AllowOpen {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
+		if p := c.Providers[name]; !p.Local && (p.APIKey != "" || len(p.Headers) > 0) {
+			return fmt.Errorf("listen is %q, beyond loopback, and anyone who can connect could spend the key of provider %s; "+
+				"set auth.keys, or auth.allow_open: true if the network keeps others out", listen, name)
+		}
+	}
+	return nil
+}
+
+// withoutSecrets hides the parts of a URL in which people put credentials.
+func withoutSecrets(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	if u.User != nil {
+		u.User = url.User("hidden")
+	}
+	query := u.Query()
+	for name := range query {
+		if name != "api-version" {
+			query.Set(name, "hidden")
+		}
+	}
+	u.RawQuery = query.Encode()
+	return u.String()
+}

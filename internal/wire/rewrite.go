@@ -1,0 +1,120 @@
+package wire
+
+import (
+	"slices"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// AddNote returns the edit that adds a note to the system prompt. It joins the
+// app's own, because some servers take only one and others only the last.
+func (r *Request) AddNote(note string) []jsonscan.Edit {
+	switch r.Dialect {
+	case Messages:
+		return []jsonscan.Edit{addText(r.Root, "system", note)}
+	case Responses:
+		return []jsonscan.Edit{addText(r.Root, "instructions", note)}
+	case Chat:
+		if first := r.Messages[0].Value; sourceOf(first) == router.System {
+			return []jsonscan.Edit{addText(first, "content", note)}
+		}
+		return []jsonscan.Edit{r.Root.Get("messages").Prepend(`{"role":"system","content":` + jsonscan.Quote(note) + `}`)}
+	}
+	return nil
+}
+
+func addText(parent jsonscan.Value, key, text string) jsonscan.Edit {
+	switch v := parent.Get(key); v.Kind() {
+	case jsonscan.String:
+		return v.AppendText("\n\n" + text)
+	case jsonscan.Array:
+		return v.Append(`{"type":"text","text":` + jsonscan.Quote(text) + `}`)
+	}
+	return parent.Set(key, jsonscan.Quote(text))
+}
+
+func (r *Request) list() jsonscan.Value {
+	if r.Dialect == Responses {
+		return r.Root.Get("input")
+	}
+	return r.Root.Get("messages")
+}
+
+// Withhold returns the edits that replace each of the given turns, with its
+// answers, calls and results, by one placeholder exchange. The turn's first
+// message is always the user's, so the roles still alternate.
+func (r *Request) Withhold(turns map[int]bool, asked, answered string) []jsonscan.Edit {
+	exchange := `{"role":"user","content":` + jsonscan.Quote(asked) + `},{"role":"assistant","content":` + jsonscan.Quote(answered) + `}`
+	var edits []jsonscan.Edit
+	replaced, dropped := map[int]bool{}, map[jsonscan.Value]bool{}
+	for _, m := range r.Messages {
+		switch {
+		case !turns[m.Turn]:
+		case replaced[m.Turn]:
+			dropped[m.Value] = true
+		default:
+			replaced[m.Turn] = true
+			edits = append(edits, m.Value.Replace(exchange))
+		}
+	}
+	return append(edits, r.list().Remove(func(v jsonscan.Value) bool { return dropped[v] })...)
+}
+
+// CanWithhold reports whether Withhold can reach every turn of the request.
+func (r *Request) CanWithhold() bool {
+	listed := 0
+	for range r.list().All() {
+		listed++
+	}
+	return r.Dialect.Converses() && listed == len(r.Messages)
+}
+
+// DropOwnThoughts returns the edits that remove reasoning which no provider
+// signed. It may be the local model's, and a provider would reject it.
+func (r *Request) DropOwnThoughts() []jsonscan.Edit {
+	var edits []jsonscan.Edit
+	for _, list := range slices.Compact(r.thoughts) {
+		left := 0
+		removal := list.Remove(func(v jsonscan.Value) bool {
+			own := isOwnThought(v.Get("type").Str(), v)
+			if !own {
+				left++
+			}
+			return own
+		})
+		if left == 0 && list.Exists() { // a message may not be empty
+			removal = []jsonscan.Edit{list.Replace(`"(no answer)"`)}
+		}
+		edits = append(edits, removal...)
+	}
+	return edits
+}
+
+// KeepTools returns the edits that remove every tool definition but the chosen.
+func (r *Request) KeepTools(keep func(i int) bool) []jsonscan.Edit {
+	dropped := map[jsonscan.Value]bool{}
+	for i, tool := range r.Definitions {
+		dropped[tool.Value] = !keep(i)
+	}
+	drop := func(v jsonscan.Value) bool { return dropped[v] }
+	return append(r.Root.Get("tools").Remove(drop), r.Root.Get("functions").Remove(drop)...)
+}
+
+// AskForUsage returns the edit that makes a stream end with its token counts,
+// unless it would anyway.
+func (r *Request) AskForUsage() []jsonscan.Edit {
+	options := r.Root.Get("stream_options")
+	switch {
+	case !r.HidesUsage():
+		return nil
+	case options.Kind() == jsonscan.Object:
+		return []jsonscan.Edit{options.Set("include_usage", "true")}
+	}
+	return []jsonscan.Edit{r.Root.Set("stream_options", `{"include_usage":true}`)}
+}
+
+// HidesUsage reports whether the client expects a stream without a usage chunk.
+func (r *Request) HidesUsage() bool {
+	return r.Stream && (r.Dialect == Chat || r.Dialect == Completions) && !r.Root.Get("stream_options").Get("include_usage").True()
+}

@@ -1,0 +1,113 @@
+package wire
+
+import (
+	"encoding/base64"
+	"sort"
+	"strings"
+	"unsafe"
+
+	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// A place is where in the body a text came from.
+type place struct {
+	// value is the string that holds the text, unless that is a JSON structure of the body itself.
+	value jsonscan.Value
+	// fields are the editable stretches of a structured text.
+	fields     []field
+	structured bool
+	// base64At, if not 0, is one more than where the text's base64 starts in value.
+	base64At int
+}
+
+func (w *walker) add(text string, p place, at spot) {
+	t := router.Text{Value: text, Source: at.source, Message: at.message, Turn: at.turn, FollowsCall: at.followsCall}
+	if at.call != nil {
+		t.Call = &at.call.Call
+		at.call.Results = append(at.call.Results, len(w.Texts))
+	}
+	w.Texts, w.places = append(w.Texts, t), append(w.places, p)
+}
+
+func (w *walker) plain(v jsonscan.Value, at spot) { w.add(v.Str(), place{value: v}, at) }
+
+// arguments reads a call's input, which may be JSON inside a string.
+func (w *walker) arguments(v jsonscan.Value, at spot) {
+	if v.Kind() != jsonscan.String {
+		w.structured(v, at, asData)
+		return
+	}
+	text := v.Str()
+	inner, err := jsonscan.Parse(unsafe.Slice(unsafe.StringData(text), len(text)))
+	if err != nil { // free text, or JSON that the model left unfinished
+		w.add(text, place{value: v}, at)
+		return
+	}
+	s := structure{walker: w, at: at}
+	s.write(inner, jsonscan.Value{}, asData)
+	w.add(s.text.String(), place{value: v, fields: s.fields, structured: true}, at)
+}
+
+// Hide returns the edits that put markers in place of findings in Texts[i]. The
+// findings are in order and do not overlap. One that spans several fields of a
+// structure is hidden field by field, so the structure stays valid.
+func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind, string) string) []jsonscan.Edit {
+	p, text := &r.places[i], r.Texts[i].Value
+	var edits []jsonscan.Edit
+	if !p.structured {
+		for _, f := range findings {
+			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, text[f.Start:f.End])})
+		}
+		return r.EditText(i, edits)
+	}
+	for _, field := range p.fields {
+		first := sort.Search(len(findings), func(n int) bool { return findings[n].End > field.start })
+		var within []jsonscan.Edit
+		for _, f := range findings[first:] {
+			if f.Start >= field.end {
+				break
+			}
+			if field.isKey && (f.Start < field.start || f.End > field.end || r.isSchemaKey(field.value)) {
+				continue
+			}
+			start, end := max(f.Start, field.start), min(f.End, field.end)
+			within = append(within, jsonscan.Edit{Start: start - field.start, End: end - field.start, Text: marker(f.Kind, text[start:end])})
+		}
+		switch {
+		case len(within) == 0:
+		case field.value.Kind() == jsonscan.Number: // only a string can hold a marker
+			edits = append(edits, field.value.Replace(jsonscan.Quote(string(jsonscan.Splice([]byte(field.value.Raw()), within)))))
+		default:
+			edits = append(edits, field.value.Within(within)...)
+		}
+	}
+	if p.value.Exists() {
+		return p.value.Within(edits)
+	}
+	return edits
+}
+
+func (r *Request) isSchemaKey(key jsonscan.Value) bool {
+	for _, tool := range r.Definitions {
+		if strings.Contains(tool.Schema.Raw(), key.Raw()) {
+			return true
+		}
+	}
+	return false
+}
+
+// EditText turns edits of Texts[i], in order, into edits of the body. It leaves
+// a structured text alone.
+func (r *Request) EditText(i int, edits []jsonscan.Edit) []jsonscan.Edit {
+	p := &r.places[i]
+	if p.structured || len(edits) == 0 || !p.value.Exists() {
+		return nil
+	}
+	if p.base64At > 0 {
+		file := jsonscan.Splice([]byte(r.Texts[i].Value), edits)
+		edits = []jsonscan.Edit{{Start: p.base64At - 1, End: len(p.value.Str()), Text: base64.StdEncoding.EncodeToString(file)}}
+	}
+	return p.value.Within(edits)
+}

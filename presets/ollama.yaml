@@ -1,0 +1,7 @@
+# Fully local, on Ollama
+default_provider: ollama
+providers:
+  openai: null
+  anthropic: null
+routing:
+  rewrite: auto
