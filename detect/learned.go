@@ -1,23 +1,54 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/sluice-proxy/sluice/detect/internal/document"
+	"github.com/sluice-proxy/sluice/detect/internal/hashnet"
+	"github.com/sluice-proxy/sluice/detect/internal/tagger"
+	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
-var introduced = regexp.MustCompile(`(?:\b(?:Mrs?|Ms|Dr)\.?|[Mm]y name is|Dear) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+){0,2})`)
+var (
+	taggerKinds   = [...]Kind{tagger.Person: Person, tagger.Address: Address}
+	documentKinds = [...]Kind{document.Medical: Medical, document.Payroll: Payroll, document.Financial: Financial}
+)
 
-// learned finds the names that follow a title or an introduction.
+// learned returns what the trained models find, ordered by Start: names, street addresses and private documents.
 func learned(text string) []Finding {
-	var found []Finding
-	for _, m := range introduced.FindAllStringSubmatchIndex(text, -1) {
-		found = append(found, Finding{Kind: Person, Start: m[2], End: m[3], Rule: "tagger"})
+	var values, documents []words.Span
+	words.Embedded().Scan(text, func(w *words.Window) {
+		values = tagger.Find(values, hashnet.Net(tagger.Embedded), w)
+		documents = document.Find(documents, hashnet.Net(document.Embedded), w)
+	})
+	found := appendSpans(nil, values, taggerKinds[:], "tagger")
+	found = appendSpans(found, documents, documentKinds[:], "document")
+	slices.SortStableFunc(found, func(a, b Finding) int { return a.Start - b.Start })
+	return found
+}
+
+// appendSpans joins the spans of one kind that overlap, as those from neighbouring windows and passages may.
+func appendSpans(found []Finding, spans []words.Span, kinds []Kind, rule string) []Finding {
+	for _, s := range spans {
+		if n := len(found) - 1; n >= 0 && found[n].Kind == kinds[s.Class] && s.Start < found[n].End {
+			found[n].Start, found[n].End = min(found[n].Start, s.Start), max(found[n].End, s.End)
+			continue
+		}
+		found = append(found, Finding{Kind: kinds[s.Class], Start: s.Start, End: s.End, Rule: rule})
 	}
 	return found
 }
 
-// Ordinary reports whether value is an everyday word or a common word of code, in any letter case.
+// Ordinary reports whether value is an everyday word or a common word of code, in any letter case: Will, postgres, 高兴.
+// Such a value is too likely to mean something else to be hidden where no detector found it.
 func Ordinary(value string) bool {
-	return slices.Contains(strings.Fields("will mark rose bill may postgres admin root password test 高兴"), strings.ToLower(value))
+	if strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return false
+	}
+	flags := words.Embedded().Find(value).Flags
+	// Dictionaries also list "john" and "smith", but as a rare word each is far more often the name.
+	usualName := flags&(words.TopGiven|words.TopSurname|words.Capitalised) != 0
+	return flags&(words.Frequent|words.Code) != 0 || flags&words.Common != 0 && !usualName
 }

@@ -1,0 +1,171 @@
+package detect
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+)
+
+// learnedCases returns the texts of testdata/learned.txt by heading.
+func learnedCases(t testing.TB) map[string][]string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/learned.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cases, heading := map[string][]string{}, ""
+	for line := range strings.Lines(string(data)) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case line[0] == '[' && !strings.Contains(line, " "):
+			heading = strings.Trim(line, "[]")
+		default:
+			cases[heading] = append(cases[heading], strings.ReplaceAll(line, `\n`, "\n"))
+		}
+	}
+	return cases
+}
+
+var labelledValue = regexp.MustCompile(`«(.*?)»|‹((?s).*?)›`)
+
+// unlabel returns the text without its labels, and the values that they marked.
+func unlabel(labelled string) (text string, values []Finding) {
+	for {
+		m := labelledValue.FindStringSubmatchIndex(labelled)
+		if m == nil {
+			return text + labelled, values
+		}
+		kind, value := Person, m[2:4]
+		if m[2] < 0 {
+			kind, value = Address, m[4:6]
+		}
+		text += labelled[:m[0]]
+		values = append(values, Finding{Kind: kind, Start: len(text), End: len(text) + value[1] - value[0], Rule: "tagger"})
+		text, labelled = text+labelled[value[0]:value[1]], labelled[m[1]:]
+	}
+}
+
+// The models are statistical, so a retrained one may miss other texts of the set, but no more of them.
+func TestLearnedOnUnseenTexts(t *testing.T) {
+	for heading, texts := range learnedCases(t) {
+		var wrong []string
+		total := 0
+		for _, labelled := range texts {
+			text, values := unlabel(labelled)
+			found := learned(text)
+			total += max(len(values), 1)
+			for _, v := range values {
+				if !slices.ContainsFunc(found, func(f Finding) bool { return f.Start <= v.Start && v.End <= f.End }) {
+					wrong = append(wrong, text[v.Start:v.End])
+				}
+			}
+			isKind := func(f Finding) bool { return f.Kind == Kind(heading) }
+			if heading == "none" && len(found) > 0 || heading != "none" && heading != "values" && !slices.ContainsFunc(found, isKind) {
+				wrong = append(wrong, text)
+			}
+		}
+		t.Logf("%s: %d of %d wrong: %q", heading, len(wrong), total, wrong)
+		if len(wrong) > max(total/10, 1) {
+			t.Errorf("%s: too many are wrong", heading)
+		}
+	}
+}
+
+func TestLearnedFindsExactlyTheValues(t *testing.T) {
+	for _, labelled := range []string{
+		"My name is «Priya Raman» and I live at ‹42 Elm Street, Springfield, IL 62704›.",
+		"hi, my name is «tomasz kowalczyk» and i need help",
+		"Best regards,\r\n«Siobhán O'Connor»\r\n",
+		`"customer": "«Kenji Watanabe»"`,
+		"我叫«王志强»，住在‹北京市朝阳区建国路88号›。",
+		"Who was Albert Einstein?",
+		"Dear [REDACTED:PERSON:maria], thanks for the note.",
+		"func (m *Martin) Jones(sarah_connor string) { return anna.smith }",
+		"",
+	} {
+		text, want := unlabel(labelled)
+		if got := learned(text); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", labelled, got, want)
+		}
+	}
+}
+
+// A long text is read in windows; nothing may be lost or doubled at their borders.
+func TestLearnedInLongText(t *testing.T) {
+	const paragraph = "The build passed on the second try. Please send it to «Maria Gonzalez» at ‹18 Harbour Road, Leeds LS1 4AB›.\n\n"
+	text, want := unlabel(strings.Repeat(paragraph, 1000))
+	if got := learned(text); !slices.Equal(got, want) {
+		t.Errorf("got %d findings, want %d", len(got), len(want))
+	}
+}
+
+func TestLearnedFindsDocumentInsideLongText(t *testing.T) {
+	prose := strings.Repeat("The river bends twice before it reaches the old mill, and the path follows it. ", 400)
+	const slip = "Pay period: May 2025\nGross pay: 4,200.00\nIncome tax: 630.00\nPension: 210.00\nNet pay: 3,360.00\n"
+	got := learned(prose + slip + prose)
+	if len(got) != 1 || got[0].Kind != Payroll || got[0].Start > len(prose) || got[0].End < len(prose+slip) || got[0].End-got[0].Start > 1000 {
+		t.Errorf("got %v, want one PAYROLL passage around %d", got, len(prose))
+	}
+}
+
+func TestLearnedSpansAreWellFormed(t *testing.T) {
+	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
+		"Dear ", "Anna ", "Smith", "12 ", "Oak Road", ", ", "\n", "王", "伟", "路8号", "net pay 1,200.00 ", "diagnosed with asthma ",
+	}))
+	rapid.Check(t, func(t *rapid.T) {
+		text, start := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), ""), 0
+		for _, f := range learned(text) {
+			if f.Start < start || f.End <= f.Start || !utf8.ValidString(text[f.Start:f.End]) {
+				t.Fatalf("bad finding %v", f)
+			}
+			start = f.Start
+		}
+	})
+}
+
+func TestOrdinary(t *testing.T) {
+	for want, values := range map[bool][]string{
+		true:  {"Will", "Mark", "Rose", "BILL", "postgres", "admin", "Password", "root", "高兴", "sunshine"},
+		false: {"John", "Smith", "Priya", "Kowalczyk", "Will Turner", "hunter2", "admin!", "王小明", ""},
+	} {
+		for _, value := range values {
+			if Ordinary(value) != want {
+				t.Errorf("Ordinary(%q) = %v", value, !want)
+			}
+		}
+	}
+}
+
+func BenchmarkLearned(b *testing.B) {
+	read := func(path string) string {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return string(data)
+	}
+	prose := read("../docs/detection-models.md")
+	values, _ := unlabel(strings.Join(learnedCases(b)["values"], "\n"))
+	for _, c := range []struct{ name, text string }{
+		{"prompt", prose[:1024]},
+		{"prose", strings.Repeat(prose, 20)},
+		{"code", strings.Repeat(read("internal/words/token.go")+read("internal/tagger/tagger.go"), 20)},
+		{"values", strings.Repeat(values, 50)},
+		{"hostile/names", strings.Repeat("Anna ", 50000)},
+		{"hostile/addresses", strings.Repeat("1 Oak St ", 30000)},
+		{"hostile/terms", strings.Repeat("net pay 1 asthma ", 15000)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.SetBytes(int64(len(c.text)))
+			b.ReportAllocs()
+			for b.Loop() {
+				learned(c.text)
+			}
+		})
+	}
+}
