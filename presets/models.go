@@ -1,3 +1,4 @@
+// Package presets holds the data that is built into sluice: configuration presets, prompts and prices.
 package presets
 
 import _ "embed" // for Models

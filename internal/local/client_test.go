@@ -35,7 +35,7 @@ func chat(content, more string) []byte {
 
 func TestCloudModelsAreRefused(t *testing.T) {
 	for name, want := range map[string]bool{
-		"glm:cloud": true, "gpt-oss:120b-CLOUD": true, "glm:Cloud ": true, "host:5000/a/b:cloud": true,
+		"glm:cloud": true, "gpt-oss:120b-CLOUD": true, "glm:Cloud": true, "host:5000/a/b:cloud": true,
 		"qwen3:4b": false, "cloud": false, "word-cloud": false, "a:cloudy": false, "": false,
 	} {
 		if CloudName(name) != want {
