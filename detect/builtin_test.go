@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"go/build"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -130,4 +133,22 @@ func FuzzBuiltin(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkBuiltin(b *testing.B) {
+	for name, file := range map[string]string{"prose": "testdata/Isaac.Newton-Opticks.txt", "code": "net/http/server.go"} {
+		data, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src", file))
+		if err != nil {
+			b.Skip("Go's sources are not here")
+		}
+		text := string(data)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if _, err := Builtin().Detect(b.Context(), text); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -14,22 +14,30 @@ const (
 
 // assigned returns the value that the name, whose keyword is text[start:end], is given.
 func (s *scanner) assigned(start, end int) (value, binding) {
-	for s.oneOf(end, "_-") && s.is(end+1, alnum) {
-		next := s.skip(end+1, 16, alnum, "")
-		if tail := s.text[end+1 : next]; !only(tail, digit, "") && !s.in("name-tail", tail) || next-start > 64 {
+	known := true
+	for s.oneOf(end, "_-") && s.is(end+1, alnum) || s.is(end, upper|digit) {
+		first := s.skip(end, 1, 0, "_-")
+		end = s.skip(first, 24, alnum, "")
+		tail := s.text[first:end]
+		if known = known && (only(tail, digit, "") || s.in("name-tail", tail)); end-start > 64 || s.in("other-tail", strings.TrimSuffix(tail, "s")) {
 			return value{}, unbound
 		}
-		end = next
 	}
 	first, how := s.operator(s.back(start, 64, alnum, "_-."), end)
 	if how == unbound {
 		return value{}, unbound
 	}
 	v := s.value(first)
-	if how == literal && !v.quoted || v.text == "" {
+	// After a tail that is not known, the value itself must look like a credential.
+	if how == literal && !v.quoted || v.text == "" || !known && (!isScrambled(v.text) && !isMixed(v.text) || !v.quoted && how != tight && classOf(s.text[start:end])&small != 0) {
 		return value{}, unbound
 	}
 	return v, how
+}
+
+// isMixed reports whether text is one word with capitals, small letters and digits.
+func isMixed(text string) bool {
+	return classOf(text)&alnum == alnum && only(text, alnum, "!@#$")
 }
 
 // operator reads what follows the name text[name:end], and returns where the value starts.
@@ -44,6 +52,8 @@ func (s *scanner) operator(name, end int) (int, binding) {
 		}
 	}
 	switch c := s.at(i); {
+	case hasAnyPrefix(s.after(i, 3), "|| ", "?? ") && s.is(end-1, upper):
+		return i + 3, literal
 	case hasAnyPrefix(s.after(i, 2), "==", "!="):
 		return s.skipBlanks(s.skip(i+2, 1, 0, "=")), literal
 	case hasAnyPrefix(s.after(i, 2), ":=", "=>", "?=", "<-"):
@@ -124,8 +134,6 @@ func (s *scanner) secret(start, end int) {
 	case !sure && (len(v.text) < 16 || !s.random(v.text) || longestRun(v.text) < 12):
 	case !sure && strings.EqualFold(word, "key") && !constant && !s.oneOf(start-1, "?&") && (only(v.text, hexDigit, "-") || !only(v.text, alnum, "+/=_-")):
 	case hasAnyPrefix(word, "sig", "Sig") && s.at(end) != '=':
-	case containsAny(name, "private") && only(strings.TrimPrefix(v.text, "0x"), hexDigit, "") && len(v.text) >= 64 && constant && s.random(v.text):
-		s.add(kindPrivateKey, v.start, v.end, "private-key")
 	case s.isSecret(v.text, sure && (v.quoted || how == tight || constant)):
 		s.add(kindSecret, v.start, v.end, "secret-assignment")
 	}

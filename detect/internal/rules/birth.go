@@ -4,7 +4,7 @@ import "strings"
 
 // birthDate records the date that n is a part of, if the words around say that it is a birth date.
 func (s *scanner) birthDate(n *number) {
-	dated := n.is(8) || n.groups >= 3 && n.size[0] <= 2 && n.size[1] <= 2 && n.gap[0] != ' ' || n.is(2) && s.at(n.start-1) == '-' && s.is(n.start-2, letter)
+	dated := n.is(8) || n.groups >= 3 && max(n.size[0], n.size[1]) <= 2 && n.size[2] == 2 && n.gap[0] != ' ' && (n.groups == 3 || n.gap[2] == ' ') || n.is(2) && s.at(n.start-1) == '-' && s.is(n.start-2, letter)
 	for i := range min(n.groups, 3) {
 		dated = dated || n.size[i] == 4 && isYear(n.value(i))
 	}
@@ -43,7 +43,7 @@ func (s *scanner) date(start int) (end int) {
 	var parts [3]byte
 	for k, i := 0, start; k < len(parts); k++ {
 		switch end = s.skip(i, 5, digit, ""); {
-		case end-i == 4 && isYear(atoi(s.text[i:end])):
+		case end-i == 4 && hasAnyPrefix(s.text[i:], "19", "20"):
 			parts[k] = 'Y'
 		case end-i == 1 || end-i == 2:
 			parts[k] = 'N'

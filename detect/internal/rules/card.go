@@ -55,7 +55,7 @@ func luhn(digits []byte) bool {
 
 // iban reports whether an IBAN starts at start, and records it.
 func (s *scanner) iban(start int) bool {
-	if !s.is(start, letter) || !s.is(start+1, letter) || !s.is(start+2, digit) || !s.is(start+3, digit) {
+	if !s.is(start, letter) || !s.is(start+1, letter) || !s.is(s.skip(start+2, 1, 0, " "), digit) || !s.is(start+3, digit) {
 		return false
 	}
 	size := s.ibanSize[[2]byte{lower(s.at(start)), lower(s.at(start + 1))}]

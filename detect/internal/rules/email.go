@@ -13,12 +13,18 @@ func (s *scanner) email(at int) {
 		s.spelledEmail(at, at+1)
 		return
 	}
+	if hasAnyPrefix(s.text[at:], "@tcp(", "@unix(") { // Go's MySQL driver
+		if first := s.back(at, 64, alnum, "!#$%^&*_-+.@"); s.at(first-1) == ':' && first < at && !s.isExample(s.text[first:at]) {
+			s.add(kindSecret, first, at, "url-password")
+		}
+		return
+	}
 	start, end := s.localPart(at), s.domain(at+1)
 	if start == at || end == at+1 {
 		return
 	}
 	local, domain := s.text[start:at], s.text[at+1:end]
-	if local == "git" || hasAnyPrefix(domain, "self.", "np.", "torch.", "openssh.com", "libssh.org") || s.at(end) == '(' && s.in("not-domain", domain[strings.LastIndexByte(domain, '.')+1:]) {
+	if local == "git" || hasAnyPrefix(domain, "self.", "latest.", "np.", "torch.", "openssh.com", "libssh.org") || s.at(end) == '(' && s.in("not-domain", domain[strings.LastIndexByte(domain, '.')+1:]) {
 		return
 	}
 	s.add(kindEmail, start, end, "email")

@@ -114,7 +114,7 @@ func (s *scanner) number(i int) {
 
 func (s *scanner) parseNumber(n *number, i int) {
 	n.start = i
-	if s.at(i-1) == ' ' && s.at(i-2) == '+' && !s.is(s.back(i-2, 1, 0, " ")-1, alnum) {
+	if s.at(i-1) == ' ' && s.at(i-2) == '+' && !s.is(s.back(i-2, 1, 0, " ")-1, alnum) && s.oneOf(s.skip(i, 3, digit, ""), " -(") {
 		n.start, n.plus = i-2, true
 	} else if s.at(i-1) == '+' && !s.is(i-2, digit) {
 		n.start, n.plus = i-1, true
@@ -127,7 +127,7 @@ func (s *scanner) parseNumber(n *number, i int) {
 	}
 	left := n.start - 1
 	n.attached = s.oneOf(left, "-./_") && s.is(left-1, alnum) || s.oneOf(left, "$*^\\") && s.at(left-1) != '*' ||
-		s.at(left) == '-' && s.oneOf(left-1, " (,=[{") || s.at(left) == '.' && s.is(left-1, space) || !open && s.is(left, alnum)
+		s.at(left) == '-' && s.oneOf(left-1, " (,=[{") || s.at(left) == '.' && s.is(left-1, space) || s.is(left, alnum) && !n.plus
 	n.alone = s.at(left) != ' ' || !s.is(left-1, digit)
 	for {
 		end := s.skip(i, len(n.buf)+1, digit, "")
@@ -144,12 +144,21 @@ func (s *scanner) parseNumber(n *number, i int) {
 		n.groups++
 		i = s.skip(end, 3, 0, " -./()+")
 		gap := s.text[end:i]
+		if n.groups < 4 && n.length == 4*n.groups && n.size[0] == 4 && n.buf[0] >= '3' && s.oneOf(i, "\r\n") { // a card, wrapped
+			if next := s.skip(i, 2, 0, "\r\n"); s.skip(next, 5, digit, "") == next+4 && (n.groups > 1 || s.at(next+4) == ' ') {
+				i, gap = next, " "
+			}
+		}
 		if !s.is(i, digit) {
 			return
 		}
 		if gap[0] == ')' && open {
 			open, n.paren, gap = false, n.groups, gap[1:]
 		} else if gap[len(gap)-1] == '(' && !open {
+			// A bracket holds an area code, not the year at the end of a citation.
+			if closed := s.skip(i, 6, digit, ""); s.at(closed) != ')' || !s.is(s.skip(closed+1, 2, 0, " -."), digit) {
+				return
+			}
 			open, gap = true, gap[:len(gap)-1]
 		}
 		switch gap {
@@ -173,10 +182,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 	case n.length < 3:
 		return "", ""
 	case n.length <= 4 && n.groups == 1:
-		if containsAny(s.before(n.start, 32), "cv", "code", "码") && s.cue(n.start) == cueCVV {
-			return kindCard, "card-code"
-		}
-		return "", ""
+		return s.shortNumber(n)
 	case n.groups == 4 && n.joinedBy(".") && max(n.value(0), n.value(1), n.value(2), n.value(3)) < 256 && !n.plus && n.buf[0] != '0':
 		return s.ipv4(n)
 	case n.length < 6 || n.length > 24 || n.isDate() || n.isDecimal() || s.inHexDump(n):
@@ -196,7 +202,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 	if isSSN(n, cue, free) {
 		return kindSSN, "ssn"
 	}
-	if free && n.alone && cue != cuePhone && !n.plus && (n.groups > 1 || n.length == 18 || s.inProse(n)) {
+	if free && n.alone && cue != cuePhone && !n.plus && (n.groups > 1 && !n.isThousands() || n.length == 18 || s.inProse(n)) && !s.isAmount(n) {
 		if rule := s.idRule(strings.TrimPrefix(s.text[n.start:n.stop()], "(")); rule != "" {
 			return kindID, rule
 		}
@@ -206,6 +212,20 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 	}
 	if s.isPhone(n, cue, free) {
 		return kindPhone, "phone"
+	}
+	return "", ""
+}
+
+// shortNumber checks for a card's security code and the last four digits of an SSN.
+func (s *scanner) shortNumber(n *number) (kind, rule string) {
+	if lead := s.wordBefore(s.back(n.start, 4, 0, " :=\"'#")); !s.in("short-cue", lead) && classOf(lead)&wide == 0 {
+		return "", ""
+	}
+	switch cue := s.cue(n.start); {
+	case cue == cueCVV:
+		return kindCard, "card-code"
+	case cue == cueSSN && n.length == 4 && n.alone && !isYear(n.value(0)):
+		return kindSSN, "ssn"
 	}
 	return "", ""
 }
@@ -227,7 +247,7 @@ func isYear(v int) bool { return 1800 <= v && v < 2100 }
 func (n *number) isDecimal() bool {
 	for i, gap := range n.gap[:n.groups-1] {
 		if gap == '.' && (i == 0 || n.gap[i-1] != '.') && (i+2 == n.groups || n.gap[i+1] != '.') {
-			registrar := n.plus && n.groups == 2 && n.size[1] >= 9 && n.size[1] <= 10
+			registrar := n.plus && n.groups == 2 && n.size[0] <= 2 && n.size[1] >= 9 && n.size[1] <= 10
 			return !registrar && !n.is(3, 3, 4) && !n.is(1, 3, 3, 4)
 		}
 	}
@@ -242,7 +262,7 @@ func (s *scanner) inHexDump(n *number) bool {
 	}
 	left, right := s.back(n.start, 1, 0, " "), s.skip(n.stop(), 1, 0, " ")
 	for _, word := range []string{s.text[s.back(left, 8, alnum, ""):left], s.text[right:s.skip(right, 8, alnum, "")]} {
-		if len(word) == size && only(word, hexDigit, "") && classOf(word)&letter != 0 && classOf(word)&digit != 0 {
+		if len(word) == size && only(word, hexDigit, "") && classOf(word)&letter != 0 && !s.in("hex-word", word) {
 			return true
 		}
 	}

@@ -1,6 +1,9 @@
 package rules
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A password sends a whole conversation to the local model. So a value that may just as well be
 // a variable or an example is recorded as a secret: it is still hidden, at a lower price.
@@ -28,11 +31,22 @@ func (s *scanner) password(start, end int) {
 	}
 }
 
+// passwordWithTail checks a name that goes on in the same word, as "password2" and "passwordProd" do.
+func (s *scanner) passwordWithTail(start, end int) {
+	if s.is(end, digit) || s.is(end, upper) && s.is(end-1, small) {
+		s.password(start, end)
+	}
+}
+
 // assignedPassword returns the kind of the value that a password's name is given, if it has one.
 func (s *scanner) assignedPassword(start, end int, v value, how binding) string {
 	name := s.text[s.back(start, 64, alnum, "_-."):end]
+	constant := classOf(name)&letter == upper
+	if len(v.text) > 9 && only(v.text, small, "") && (v.quoted || constant) && s.isStandIn(v.text) && !s.isPlaceholder(v.text) && !s.in("password", v.text) && !s.in("not-password", v.text) {
+		return kindSecret // "supersecret"
+	}
 	if len(v.text) < 4 || len(v.text) > 200 || s.isExample(v.text) || !v.quoted && (isCode(v.text) || s.after(end, 3) == " :=") ||
-		containsAny(name, "hash", "crypted") {
+		containsAny(name, "hash", "crypted") || strings.EqualFold(s.wordBefore(start), "boarding") || containsAny(v.text, "required", "min:") {
 		return ""
 	}
 	// On their own, "pass" and "pwd" also mean a test's result, a compiler's pass and a directory.
@@ -55,11 +69,12 @@ func (s *scanner) assignedPassword(start, end int, v value, how binding) string 
 		return kindPassword
 	case only(v.text, upper|digit, "_") && strings.Contains(v.text, "_") || has&letter == 0 && len(v.text) < 6 && !only(v.text, digit, ""):
 		return ""
+	case v.quoted && (strings.ContainsAny(v.text, "_./") || strings.Contains(s.text[end:v.start], "==")):
+		return kindSecret // or a message's key, or a command
 	case v.quoted:
 		return kindPassword
 	}
 	// A bare word is a password in a file of settings, and a variable in code.
-	constant := classOf(name)&small == 0 && classOf(name)&upper != 0
 	if how == tight && (constant || name != "" && name[0] == '-' || s.oneOf(v.end, "<;&") || s.at(end-len(name)-1) == '\n') && !s.oneOf(v.end, ",)") {
 		return kindPassword
 	}
@@ -91,7 +106,7 @@ func (s *scanner) isStrong(text string) bool {
 	case has&digit != 0:
 		// Not "12-character", "SHA-256", "v1.2.3" or a date.
 		_, unit, _ := strings.Cut(text, "-")
-		measure := classes[text[0]]&digit != 0 && (unit != "" && only(unit, small, "-") || containsAny(text, "char", "bit", "byte", "digit"))
+		measure := classes[text[0]]&digit != 0 && (unit != "" && only(unit, small, "-") || containsAny(text, "char", "bit", "byte")) || containsAny(text, "chars", "digits")
 		return !measure && (has&letter != 0 || only(text, digit, "!@#$*")) && !only(text[1:], digit, ".") || only(text, digit, "") || has&letter != 0 && only(text[1:], digit, "")
 	}
 	return strings.ContainsAny(strings.TrimRight(text, "?"), "!@#$%^&*+") && !strings.HasSuffix(text, "*") || len(text) >= 10 && has&letter == letter && only(text, letter, "") && s.random(text)
@@ -135,6 +150,15 @@ func (s *scanner) owned(i int) bool {
 	return false
 }
 
+// opensClause reports whether "the password" at i opens a statement, unlike in "if the password is".
+func (s *scanner) opensClause(i int) bool {
+	if strings.EqualFold(s.wordBefore(i), "the") {
+		i = max(0, i-len("the "))
+	}
+	left := s.back(i, 2, 0, " ")
+	return left == 0 || s.oneOf(left-1, ".,!:;") || s.wordBefore(i) == "and" && s.nearUser(i)
+}
+
 // statedPassword reads a sentence such as "the password for the router is hunter2".
 func (s *scanner) statedPassword(start, end int) {
 	short := end-start <= 4 && s.is(start, letter)
@@ -144,7 +168,11 @@ func (s *scanner) statedPassword(start, end int) {
 	}
 	s.passwordBefore(start)
 	i, joined := s.unspacedVerb(end)
-	if !joined && !s.oneOf(i, " \t") && s.is(start, letter) {
+	if s.follows(i, "'s ") {
+		i, joined = i+2, true
+	} else if owned && (s.follows(i, ", ") || s.follows(i, " (")) {
+		i += 2
+	} else if !joined && !s.oneOf(i, " \t") && s.is(start, letter) {
 		return
 	}
 	// Only the first word may be the value without a verb before it.
@@ -163,8 +191,13 @@ func (s *scanner) statedPassword(start, end int) {
 		if !v.quoted && strings.HasSuffix(v.text, "?") {
 			v.end, v.text = v.end-1, v.text[:len(v.text)-1]
 		}
+		if last := s.skip(i, 64, small, " "); joined && owned && strings.Count(s.text[i:last], " ") >= 3 && s.oneOf(last, "\r\n.,") &&
+			s.isPassphrase(s.text[i:last]) && !slices.ContainsFunc(strings.Fields(s.text[i:last]), func(w string) bool { return len(w) < 4 || isInflected(w) }) {
+			s.add(kindPassword, i, last, "password-stated")
+			return
+		}
 		verb := s.in("is", v.text) || joined && s.in("adverb", v.text)
-		if !verb && (joined || words == 0) && s.isStated(v, joined, owned && words <= 5 && !short) {
+		if !verb && (joined || words == 0) && s.isStated(v, joined, (owned && words <= 5 || words == 1 && s.opensClause(start)) && !short) {
 			s.add(kindPassword, v.start, v.end, "password-stated")
 			return
 		}
@@ -209,14 +242,15 @@ func (s *scanner) isStated(v value, joined, owned bool) bool {
 	}
 	word := only(strings.TrimRight(text, "!"), letter, "-_'/")
 	if s.isStrong(text) && (!word || s.random(text)) && !s.isStandIn(text) {
-		return joined || !hasAnyPrefix(text, "(", "#", "RFC", "CVE") && classOf(text)&letter != 0 || owned || s.nearUser(v.start) || s.is(s.back(v.start, 1, 0, " ")-1, wide)
+		name := only(text, alnum, "_") && count(text, digit) == 1 && classOf(text)&upper == 0 && !s.oneOf(s.skipBlanks(v.end), "\r\n.,")
+		return joined || !hasAnyPrefix(text, "(", "#", "RFC", "CVE") && classOf(text)&letter != 0 && !name || owned || containsAny(s.before(v.start, 20), "with ", "passcode") || s.nearUser(v.start) || s.is(s.back(v.start, 1, 0, " ")-1, wide)
 	}
 	if v.quoted {
 		return joined && (owned || !s.isStandIn(text) && s.at(v.start-1) != '`')
 	}
-	last := s.oneOf(s.skipBlanks(v.end), "\r\n.,;)") || s.follows(v.end, " and ") || s.follows(v.end, " but ") || s.is(v.end, wide)
+	last := s.oneOf(s.skipBlanks(v.end), "\r\n.,;)") || len(text) > 5 && s.at(v.end) == ' ' && s.in("new-clause", s.text[v.end+1:s.skip(v.end+1, 8, letter, "")]) || s.is(v.end, wide)
 	if only(text, digit, "") {
-		return joined && last
+		return joined && (last || owned)
 	}
 	return joined && last && (owned || s.is(v.start-1, wide)) && !isInflected(strings.TrimRight(text, "!")) && !strings.ContainsAny(text, "'/") && !strings.EqualFold(s.wordBefore(v.start), "to")
 }
@@ -305,8 +339,11 @@ func (s *scanner) identifiedBy(_, end int) {
 }
 
 // login checks a pair: "login: ann / hunter2", "creds are ann:hunter2" and login("ann", "hunter2").
-func (s *scanner) login(_, end int) {
-	i := s.skip(end, 3, 0, ": (")
+func (s *scanner) login(start, end int) {
+	i := s.skip(end, 4, 0, ": (=")
+	if s.follows(start, "auth") && s.at(i-1) != '(' {
+		return
+	}
 	for _, link := range []string{"is ", "are ", "with "} {
 		if s.follows(i, link) {
 			i += len(link)
@@ -330,6 +367,7 @@ func (s *scanner) login(_, end int) {
 // passwordFlags holds the flags that carry a password, for commands that have no long one.
 var passwordFlags = map[string][]string{
 	"curl ": {" -u ", " --user "}, "sshpass ": {" -p ", " -p"}, "redis-cli ": {" -a "}, "docker login ": {" -p "}, "mongosh ": {" -p "}, "sqlcmd ": {" -P "},
+	"ConvertTo-SecureString ": {" -String ", " "}, "getConnection(": {`"root", `, `"admin", `, `"postgres", `, `"sa", `},
 	"mysql ": {" -p"}, "mysqldump ": {" -p"}, "mysqladmin ": {" -p"}, "mariadb ": {" -p"},
 }
 
@@ -351,7 +389,7 @@ func (s *scanner) commandLine(start, end int) {
 			user, password, _ := strings.Cut(v.text, ":")
 			v.start, v.text, kind = v.start+len(user)+1, password, kindSecret
 		}
-		if len(v.text) >= 4 && !s.isExample(v.text) {
+		if len(v.text) >= 4 && !s.isExample(v.text) && (v.quoted || s.at(end-1) == ' ') {
 			s.add(kind, v.start, v.end, "command-password")
 		}
 		return

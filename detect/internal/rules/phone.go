@@ -1,6 +1,9 @@
 package rules
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // isPhone goes by shape and context, not by numbering plans: those change, and a number
 // with a wrong digit is still personal.
@@ -11,7 +14,7 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	case cue == cuePhone:
 		return n.length >= 7 || n.groups > 1
 	case n.plus:
-		return n.buf[0] != '0' && !n.attached && (n.length >= 10 && n.length <= 13 || n.groups > 1 && n.length >= 8 && n.size[0] <= 5)
+		return n.buf[0] != '0' && !n.attached && (n.length >= 10 && n.length <= 13 && s.before(n.start, 2) != "= " || n.groups > 1 && n.length >= 8 && n.size[0] <= 5)
 	case !free:
 		return false
 	case n.isNorthAmerican() && (n.alone || n.gap[n.groups-2] != ' '):
@@ -22,7 +25,7 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 		return false
 	case n.paren == 1 && n.size[0] >= 2 && n.size[0] <= 5 && n.length >= 8 && n.length <= 12:
 		return !isYear(n.value(0))
-	case n.hasTrunkPrefix():
+	case n.hasTrunkPrefix() || n.paren == 1 && n.value(0) == 0 && n.length >= 9:
 		return true
 	case n.length < 7 || n.length > 13 || n.gap[0] == '/' || slices.Contains(n.size[1:n.groups], 1) || s.isAmount(n):
 		return false
@@ -43,11 +46,11 @@ func (n *number) hasTrunkPrefix() bool {
 	if n.buf[0] != '0' || n.size[0] < 2 || n.size[0] > 6 || n.size[n.groups-1] < 2 {
 		return false
 	}
-	if n.buf[1] == '0' {
-		return n.buf[2] != '0' && n.length >= 11 && n.groups >= 3 && n.size[0] > 2
-	}
 	if n.is(5, 4) && n.gap[0] == '-' || n.is(4, 4, 4) {
 		return false // a ZIP code, code points
+	}
+	if n.buf[1] == '0' {
+		return n.buf[2] != '0' && n.length >= 11 && n.groups >= 3 && n.size[0] > 2
 	}
 	pairs := slices.Max(n.size[:n.groups]) == 2
 	return n.length >= 9 && n.length <= 12 && (!pairs || n.groups == 5)
@@ -62,8 +65,18 @@ func (s *scanner) isBarePhone(n *number, cue meaning) bool {
 	case (n.length == 10 || n.length == 11) && d[0] == '0' && d[1] != '0':
 		return s.inProse(n) && string(d[:5]) != "01234" && slices.Max(d) > '1'
 	}
+	if n.length < 8 || n.length > 12 || string(d[n.length-4:]) == "0000" {
+		return false
+	}
+	lead, national := s.wordBefore(n.start), n.length == 10 && d[0] >= '2'
+	if national && s.at(n.start-1) == ' ' && s.oneOf(n.start-2, ",|") && (strings.Contains(s.restOfLine(n.stop(), 40), "@") || strings.Contains(s.before(n.start, 24), "@")) {
+		return true // among contact details
+	}
 	// "Number" is a cue too, and in "the number 4294967296" a wrong one.
-	return cue == cueContact && n.length >= 8 && n.length <= 12 && s.inProse(n) && !containsFold(s.before(n.start, 40), "number")
+	if containsFold(s.before(n.start, 40), "number") {
+		return national && cue == cueContact && s.inProse(n) && containsAny(s.before(n.start, 24), "number is", "number:")
+	}
+	return s.inProse(n) && (cue == cueContact && lead != "with" && lead != "of" || national && (lead == "on" || lead == "at"))
 }
 
 // isCounting reports whether the groups go up in even steps, as in 10-20-30-40.
@@ -82,7 +95,7 @@ func (n *number) isThousands() bool {
 
 // isAmount reports whether n is a round figure or a range of them, such as 1000-2000.
 func (s *scanner) isAmount(n *number) bool {
-	return n.value(n.groups-1)%100 == 0 && (n.groups == 2 && n.value(0)%50 == 0 || n.isThousands()) || s.at(n.stop()) == '%'
+	return n.value(n.groups-1)%100 == 0 && (n.groups == 2 && n.value(0)%50 == 0 || n.groups > 1 && n.isThousands() || n.is(3, 3, 3)) || s.at(n.stop()) == '%'
 }
 
 // extension returns the end of the "x12" or "ext. 12" at i, or i.

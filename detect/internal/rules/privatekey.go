@@ -75,6 +75,48 @@ func (s *scanner) putty(start, _ int) {
 	}
 }
 
+// walletKey reports whether text[start:end] is 256 bits in hex that are called a private key, and records it.
+// The lower-case names of test vectors in code do not count.
+func (s *scanner) walletKey(start, end int) bool {
+	key := strings.TrimPrefix(s.text[start:end], "0x")
+	if len(key) != 64 || !only(key, hexDigit, "") || !s.random(key) {
+		return false
+	}
+	lead := strings.TrimRight(s.before(start, 32), " :=\"'")
+	if !containsAny(lead, "private key is", "my private key", "wallet private key", "私钥") && !strings.HasSuffix(lead, "PRIVATE_KEY") {
+		return false
+	}
+	s.claim(kindPrivateKey, start, end, "wallet-key")
+	return true
+}
+
+// seedPhrase checks for a wallet's twelve or more words after "seed phrase" or "mnemonic".
+func (s *scanner) seedPhrase(start, end int) {
+	if s.follows(start, "phrase") && !containsAny(s.before(start, 10), "seed", "recovery", "mnemonic", "backup") {
+		return
+	}
+	if s.follows(end, " is") {
+		end += len(" is")
+	} else if !s.oneOf(s.skip(end, 2, 0, `" `), ":=") {
+		return
+	}
+	first := s.skip(end, 8, space, `:="'`)
+	words, common := 0, 0
+	for i := first; words < 24; words++ {
+		next := s.skip(i, 9, small, "")
+		if next-i < 3 || next-i > 8 {
+			break
+		}
+		if s.in("not-password", s.text[i:next]) {
+			common++
+		}
+		end, i = next, s.skip(next, 1, 0, " ")
+	}
+	if words >= 12 && 4*common <= words {
+		s.claim(kindPrivateKey, first, end, "seed-phrase")
+	}
+}
+
 // bareKey checks a private key that is a single word with a known start.
 func (s *scanner) bareKey(start, body int) {
 	if end := s.skip(body, 80, alnum, "+/="); end-body >= 50 && count(s.text[body:end], digit) > 0 && !containsFold(s.text[body:end], "xxxx") {

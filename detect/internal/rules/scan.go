@@ -162,11 +162,14 @@ func (s *scanner) numeric(start, end int, has class) {
 		return
 	}
 	if has&letter == 0 {
+		if s.at(start-1) == ' ' && s.is(start-2, upper) && !s.is(start-4, alnum) && s.iban(start-3) {
+			return
+		}
 		s.number(start)
-	} else if s.iban(start) {
+	} else if s.iban(start) || s.after(start, 4) == "IBAN" && s.iban(start+4) {
 		return
 	}
-	if start >= s.read.code {
+	if start >= s.read.code && (has&letter != 0 || s.is(start-2, upper) || s.oneOf(end, "-./") && s.is(end+1, upper|digit)) {
 		s.code(start, end)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var mark = regexp.MustCompile(`«([A-Z_]+) (.*?)»`)
+var mark = regexp.MustCompile(`(?s)«([A-Z_]+) (.*?)»`)
 
 // cases returns the marked lines of the testdata files.
 func cases(t testing.TB) (marked []string) {

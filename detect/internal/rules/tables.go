@@ -86,6 +86,7 @@ func (t *tables) addTriggers() {
 	t.opens((*scanner).bareKey, "AGE-SECRET-KEY-1", "b3BlbnNzaC1rZXktdjE", "xprv")
 	t.opens((*scanner).marker, "REDACTED:")
 	t.opens((*scanner).password, t.lists["password-spelled"]...)
+	t.opens((*scanner).passwordWithTail, "password", "Password", "PASSWORD")
 	t.opens((*scanner).commandLine, slices.Collect(maps.Keys(passwordFlags))...)
 	t.opens((*scanner).manifest, "kind: Secret", `kind": "Secret"`)
 
@@ -93,7 +94,8 @@ func (t *tables) addTriggers() {
 	t.closes((*scanner).secret, t.lists["secret"]...)
 	t.closes((*scanner).authScheme, "bearer", "basic", "token")
 	t.closes((*scanner).identifiedBy, "identified")
-	t.closes((*scanner).login, "login", "creds", "credentials")
+	t.closes((*scanner).login, "login", "creds", "credentials", "auth")
+	t.closes((*scanner).seedPhrase, "phrase", "mnemonic")
 	t.closes((*scanner).spelledEmail, "at", "dot", "gmail", "hotmail", "yahoo", "outlook", "icloud", "protonmail")
 }
 

@@ -38,6 +38,9 @@ func (s *scanner) token(start, end int) {
 func (s *scanner) randomToken(start, end int) {
 	text := s.text[start:end]
 	has := classOf(text)
+	if s.walletKey(start, end) {
+		return
+	}
 	if start < s.claimed || has&digit == 0 && (len(text) < 20 || has&letter != letter) || has&letter == 0 || !s.random(text) || s.isPlaceholder(text) ||
 		s.oneOf(start-1, `.\$#`) || s.before(start, 3) == "h1:" || containsFold(text, "abcdefghijklmnopqrstuvwxyz") ||
 		s.at(end) == '(' || s.at(end) == '.' && s.is(end+1, alnum) || strings.Count(text, "/") > 2+len(text)/20 || hasAnyPrefix(text, "--", "0x", "pk_", "sha") {

@@ -84,6 +84,9 @@ func (t *tables) isPlaceholder(text string) bool {
 		// A long random key spells a short word by chance.
 		return containsAny(text, "xxxxxx", "*****", "redacted")
 	}
+	if classOf(text)&digit != 0 && !strings.ContainsAny(text, "_- <") {
+		return containsAny(text, "xxx", "***", "...", "…", "redacted") // "changeme123" is somebody's password
+	}
 	return containsAny(text, t.lists["placeholder"]...) || len(text) > 0 && classOf(text)&digit == 0 && strings.Count(text, text[:1]) == len(text)
 }
 
@@ -119,7 +122,7 @@ func isScrambled(text string) bool {
 	// Code has brackets and dots, but these signs hardly ever stand inside one of its words.
 	has, odd := classOf(text), len(text) > 2 && strings.ContainsAny(text[1:len(text)-1], "!@#^&*+=")
 	return has&space == 0 && len(text) >= 8 && (has&alnum == alnum || odd && has&upper != 0 && has&(small|digit) != 0) && 100*changes >= 50*len(text) ||
-		has&space == 0 && has&upper != 0 && count(text, digit) > 2 && changes > 6
+		has&(space|small) == 0 && has&upper != 0 && count(text, digit) > 2 && changes > 6
 }
 
 // isCode reports whether a bare value is a call, an index, a field or a type.
@@ -128,7 +131,7 @@ func isCode(text string) bool {
 	for name < len(text) && (classes[text[name]]&alnum != 0 || among(text[name], "_.$")) {
 		name++
 	}
-	if name == 0 || classes[text[0]]&digit != 0 || isScrambled(text) {
+	if name == 0 || classes[text[0]]&digit != 0 || isScrambled(text) && (name < 6 || !only(text[:5], small, "_.")) {
 		return name == 0 && hasAnyPrefix(text, "[]", "(", "&", "*", "[", "{", "<") && !isScrambled(text)
 	}
 	if name < len(text) {
