@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"go/build"
 	"os"
 	"path/filepath"
@@ -135,20 +136,32 @@ func FuzzBuiltin(f *testing.F) {
 	})
 }
 
+// One run that spans many chunks must not be read again by each. Equal speeds mean linear time.
+func BenchmarkOneLongRun(b *testing.B) {
+	for _, unit := range []string{"a", "sk-", encode("fine??"), strings.Repeat(encode("fine??"), 8) + "\n"} {
+		for _, size := range []int{1 << 20, 10 << 20} {
+			benchmark(b, fmt.Sprintf("%d/%d", len(unit), size), strings.Repeat(unit, size/len(unit)))
+		}
+	}
+}
+
+func benchmark(b *testing.B, name, text string) {
+	b.Run(name, func(b *testing.B) {
+		b.SetBytes(int64(len(text)))
+		for b.Loop() {
+			if _, err := Builtin().Detect(b.Context(), text); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
 func BenchmarkBuiltin(b *testing.B) {
 	for name, file := range map[string]string{"prose": "testdata/Isaac.Newton-Opticks.txt", "code": "net/http/server.go"} {
 		data, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src", file))
 		if err != nil {
 			b.Skip("Go's sources are not here")
 		}
-		text := string(data)
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if _, err := Builtin().Detect(b.Context(), text); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+		benchmark(b, name, string(data))
 	}
 }

@@ -28,6 +28,9 @@ func (s *scanner) assigned(start, end int) (value, binding) {
 		return value{}, unbound
 	}
 	v := s.value(first)
+	if line := s.restOfLine(first, 20); len(v.text) == 4 && len(line) == 19 && only(line, small, " ") && line[9] == ' ' && line[14] == ' ' {
+		v = value{first, first + len(line), line, true} // an app password, as Google prints them
+	}
 	// After a tail that is not known, the value itself must look like a credential.
 	if how == literal && !v.quoted || v.text == "" || !known && (!isScrambled(v.text) && !isMixed(v.text) || !v.quoted && how != tight && classOf(s.text[start:end])&small != 0) {
 		return value{}, unbound
@@ -74,6 +77,9 @@ func (s *scanner) operator(name, end int) (int, binding) {
 		}
 		if op := s.skipBlanks(s.skip(first, 24, alnum, "&[]?_")); op > first && s.after(op, 2) == "= " && s.at(op-1) == ' ' {
 			return op + 2, literal // after a type
+		}
+		if next := s.skip(first+1, 1, 0, "-"); s.oneOf(first, "|>") && s.oneOf(next, "\r\n") { // a YAML block
+			return s.skip(next, 64, space, ""), loose
 		}
 		if s.oneOf(first, "\r\n") && s.is(name, upper) && !constant { // a form's label above its field
 			if next := s.skip(first, 4, 0, "\r\n"); !strings.ContainsAny(s.restOfLine(next, 80), " :\t") {
@@ -122,12 +128,18 @@ func (s *scanner) secret(start, end int) {
 		s.cookies(end + 1)
 	}
 	v, how := s.assigned(start, end)
+	if how == unbound && s.follows(end, " is ") {
+		if v = s.value(end + len(" is ")); s.isStrong(v.text) && count(v.text, digit) > 2 && !strings.Contains(v.text, ".") {
+			how = loose
+		}
+	}
 	if how == unbound || len(v.text) < 6 {
 		return
 	}
 	name, qualifier := s.text[s.back(start, 64, alnum, "_-."):end], s.wordBefore(start)
 	constant := classOf(name)&small == 0 && strings.Contains(name, "_")
-	sure := containsAny(word, "secret", "apikey", "accesskey") || s.in("key-qualifier", qualifier) && containsAny(word, "key", "token") || constant && containsFold(word, "token")
+	sure := containsAny(word, "secret", "apikey", "accesskey") || s.in("key-qualifier", qualifier) && containsAny(word, "key", "token") ||
+		(constant || s.in("owner", qualifier)) && containsFold(word, "token")
 	switch {
 	case containsAny(name, "public", "pub_", "publishable", "page", "next", "continuation", "idempotency", "cache", "gpg") && !sure:
 	case !v.quoted && isCode(v.text) && (longestRun(v.text) < 16 || !s.random(v.text) || strings.Contains(v.text, "(")):
@@ -142,7 +154,7 @@ func (s *scanner) secret(start, end int) {
 // isSecret judges a value whose name says that it is one. Words count only where it is sure to be a literal.
 func (s *scanner) isSecret(text string, words bool) bool {
 	has := classOf(text)
-	if has&(space|wide) != 0 || s.isPlaceholder(text) && !strings.HasSuffix(text, "EXAMPLEKEY") || isReference(text) || hasAnyPrefix(text, "-----", "pk_") {
+	if has&(space|wide) != 0 || s.isPlaceholder(text) || isReference(text) || hasAnyPrefix(text, "-----", "pk_") {
 		return false
 	}
 	if only(text, upper, "_") && !s.random(text) || only(text, digit, ".-") && len(text) < 12 || hasAnyPrefix(text, "0x") && len(text) < 20 {

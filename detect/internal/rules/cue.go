@@ -14,7 +14,8 @@ type meaning uint8
 const (
 	noCue meaning = iota
 	cuePhone
-	cueContact // words such as "call" and "number", which often but not always mean a phone
+	cueNumber  // "number" itself: a phone's, unless another cue says whose
+	cueContact // words such as "call", which often but not always mean a phone
 	cueCard
 	cueCVV
 	cueIBAN
@@ -27,7 +28,7 @@ const (
 )
 
 var meanings = map[string]meaning{
-	"phone": cuePhone, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
+	"phone": cuePhone, "number": cueNumber, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
 	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther,
 }
 
@@ -40,7 +41,7 @@ type cue struct {
 
 const (
 	cueWindow = 80 // bytes
-	maxReach  = 8  // words
+	maxReach  = 10 // words
 )
 
 func (t *tables) addCue(heading, phrase string) {
@@ -96,17 +97,27 @@ func (t *tables) meaningOf(text string) meaning {
 			if distance >= 2*c.reach || !bytes.HasSuffix(words, c.phrase) || c.capitals != "" && !containsWord(text, c.capitals) {
 				continue
 			}
-			if c.meaning != cueContact && c.meaning != cueIP {
+			switch c.meaning {
+			case cueContact, cueNumber, cueIP:
+				if weak == noCue || weak == cueIP {
+					weak = c.meaning
+				}
+			case cueOther:
+				if weak == cueContact {
+					return weak
+				}
+				return cueOther
+			default:
 				return c.meaning
-			}
-			if weak != cueContact {
-				weak = c.meaning
 			}
 		}
 		if distance += 2; word[0] >= 0xE0 {
 			distance--
 		}
 		words = words[:gap]
+	}
+	if weak == cueNumber {
+		return cueContact
 	}
 	return weak
 }

@@ -63,6 +63,9 @@ func (s *scanner) domain(start int) int {
 			break
 		}
 		if tld := s.skip(i, next-i, letter|wide, ""); labels > 0 && tld-i >= 2 && (tld == next || s.oneOf(tld, "-_") || s.follows(i, "com")) {
+			if s.follows(i, "xn--") {
+				tld = next
+			}
 			if end = tld; s.in("not-domain", s.text[i:tld]) || s.at(tld) == '(' && tld-i > 3 {
 				end = start
 			}
@@ -116,6 +119,6 @@ func (s *scanner) spelledEmail(start, end int) {
 			from+m[0] > s.read.spelled || part(2) == "@" && !containsAny(part(3), " ", "dot") || from+m[1] < end || part(2) == " @ " && (s.at(from+m[1]) == '(' || !containsAny(part(3), "com", "org", "net", "edu", "mail", ".co")) {
 			continue
 		}
-		s.claim(kindEmail, from+m[0], from+m[1], "email-spelled")
+		s.add(kindEmail, from+m[0], from+m[1], "email-spelled")
 	}
 }

@@ -9,18 +9,22 @@ type keyFormat struct {
 	extra    string
 }
 
+const maxKey = 64 << 10
+
 // key checks what follows a known prefix, text[start:body].
 func (s *scanner) key(f keyFormat, start, body int) {
 	// Inside base64, every short prefix turns up sooner or later.
 	if start < s.read.key || s.oneOf(start-1, "+/") && start < s.read.token && s.read.token-start > 200 {
 		return
 	}
-	end := s.back(s.skip(body, unbounded, alnum, f.extra), 3, 0, ".")
+	end := s.back(s.skip(body, maxKey, alnum, f.extra), 3, 0, ".")
 	if end-body > 256 {
 		s.read.key = end
 	}
 	text := s.text[body:max(body, end)]
-	if len(text) < f.shortest || !s.random(text) && (classOf(text)&alnum != alnum || longestRun(text) < 20) || s.isPlaceholder(text) && !strings.HasSuffix(text, "EXAMPLE") {
+	// A key may read like words by chance, so some mixes of characters count as random too.
+	mixed := classOf(text)&alnum == alnum && longestRun(text) >= 20 || f.rule == "aws-key" && classOf(text)&digit != 0
+	if len(text) < f.shortest || !mixed && !s.random(text) || s.isPlaceholder(text) {
 		return
 	}
 	// Names that open like a key, as in "sk-learn-0-24-py38", have no long part and no capitals.
@@ -35,7 +39,7 @@ func (s *scanner) jwt(start, _ int) {
 	if start < s.read.key {
 		return
 	}
-	end := s.back(s.skip(start, unbounded, alnum, "_-.="), 3, 0, ".")
+	end := s.back(s.skip(start, maxKey, alnum, "_-.="), 3, 0, ".")
 	s.read.key = end
 	if header, rest, _ := strings.Cut(s.text[start:end], "."); len(header) >= 12 && len(rest) >= 12 && rest[0] != '.' || strings.Count(rest, ".") == 3 && len(rest) > 40 {
 		s.claim(kindSecret, start, end, "jwt")
@@ -110,8 +114,13 @@ func (s *scanner) url(start int) {
 		}
 	}
 	user, password, both := strings.Cut(rest[:at], ":")
-	if port, _, path := strings.Cut(password, "/"); strings.ContainsAny(user, "/?#") || path && port != "" && only(port, digit, "") {
+	// The "@" may belong to something after the address: https://host:8080,ann@example.com
+	port := strings.IndexAny(password, "/?,;|')")
+	if !only(user, alnum, "._-+%~@${}[]*") || port > 0 && only(password[:port], digit, "") || classOf(password)&wide != 0 && classOf(password)&digit == 0 {
 		return
+	}
+	if n := strings.IndexByte(user, '@'); n > 0 {
+		s.email(start + n)
 	}
 	switch {
 	case both && password != "" && password != "x-oauth-basic":

@@ -195,7 +195,10 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 		}
 	}
 	// Without a cue of its own, a number must stand free to be a value.
-	free := !n.attached && cue != cueOther && (s.at(n.stop()) != '-' || !s.is(n.stop()+1, hexDigit) || s.is(n.stop()+2, letter) && !s.is(n.stop()+2, hexDigit))
+	// A checksum or an unmistakable shape outweighs a word such as "ID" or "No." before it.
+	marked := n.is(3, 2, 4) && n.joinedBy("-") || n.is(3, 3, 4) && n.buf[0] >= '2' && n.buf[3] >= '2' && n.gap[1] == '-' || n.is(16) || n.is(15)
+	attached := n.attached && (!marked || !s.oneOf(n.start-1, ".*") || s.is(n.start-2, digit|space) && n.groups == 1)
+	free := !attached && (cue != cueOther || marked) && (s.at(n.stop()) != '-' || !s.is(n.stop()+1, hexDigit) || s.is(n.stop()+2, letter) && !s.is(n.stop()+2, hexDigit))
 	if isCard(n, cue, free) {
 		return kindCard, "card"
 	}

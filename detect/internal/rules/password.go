@@ -168,11 +168,12 @@ func (s *scanner) statedPassword(start, end int) {
 	}
 	s.passwordBefore(start)
 	i, joined := s.unspacedVerb(end)
-	if s.follows(i, "'s ") {
+	switch {
+	case s.follows(i, "'s "):
 		i, joined = i+2, true
-	} else if owned && (s.follows(i, ", ") || s.follows(i, " (")) {
+	case owned && (s.follows(i, ", ") || s.follows(i, " (")):
 		i += 2
-	} else if !joined && !s.oneOf(i, " \t") && s.is(start, letter) {
+	case !joined && !s.oneOf(i, " \t") && s.is(start, letter):
 		return
 	}
 	// Only the first word may be the value without a verb before it.
@@ -282,7 +283,7 @@ func (s *scanner) passwordColumn(start, end int) {
 		return
 	}
 	column, columns := cells(s.text[top:s.back(start, 1, 0, `"`)], separator)-1, cells(header, separator)
-	for i := s.skip(top+len(header), 2, 0, "\r\n"); i < len(s.text); {
+	for i := s.skip(top+len(header), 2, 0, "\r\n"); i < min(len(s.text), top+maxTable); {
 		row := s.restOfLine(i, maxRow)
 		if cells(row, separator) != columns {
 			return

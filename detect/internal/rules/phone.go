@@ -69,7 +69,7 @@ func (s *scanner) isBarePhone(n *number, cue meaning) bool {
 		return false
 	}
 	lead, national := s.wordBefore(n.start), n.length == 10 && d[0] >= '2'
-	if national && s.at(n.start-1) == ' ' && s.oneOf(n.start-2, ",|") && (strings.Contains(s.restOfLine(n.stop(), 40), "@") || strings.Contains(s.before(n.start, 24), "@")) {
+	if national && s.oneOf(s.back(n.start, 2, 0, " '\"")-1, ",|\t") && (strings.Contains(s.restOfLine(n.stop(), 40), "@") || strings.Contains(s.before(n.start, 24), "@")) {
 		return true // among contact details
 	}
 	// "Number" is a cue too, and in "the number 4294967296" a wrong one.

@@ -33,12 +33,15 @@ func (s *scanner) pem(start, label int) {
 		}
 		next := s.skip(i, unbounded, alnum, "+/=")
 		word := s.text[i:next]
-		if len(word) >= 20 && classOf(word)&letter == letter && (s.random(word) || hasAnyPrefix(word, "MII", "b3Bl")) {
+		if len(word) >= 20 && classOf(word)&letter == letter && s.random(word) || len(word) >= 16 && hasAnyPrefix(word, "MII", "b3Bl") {
 			end, material = next, material+len(word)
-		} else if material > 0 && strings.Count(s.text[end:i], "\n") > 1 {
-			break // a key that was cut off, and the text after it
-		} else if material > 0 && s.skip(end, 48, space, "") == i && s.oneOf(next, "\r\n") {
-			end = next // the short last line
+		} else if material > 0 {
+			if strings.Count(s.text[end:i], "\n") > 1 {
+				break // a key that was cut off, and the text after it
+			}
+			if s.skip(end, 48, space, "") == i && s.oneOf(next, "\r\n") {
+				end = next // the short last line
+			}
 		}
 		i = next
 	}

@@ -75,7 +75,11 @@ func Scan(text string, from, to int) ([]Match, []Encoded) {
 
 func (s *scanner) scan() {
 	text, t, to := s.text, s.tables, s.to
-	for i := s.from; i < to; {
+	i := s.from
+	if s.is(i-1, alnum) {
+		i = s.skip(i, to-i, alnum, "") // the word belongs to the part before
+	}
+	for i < to {
 		start, has := i, classes[text[i]]
 		i++
 		if has&(alnum|notable) == 0 {
@@ -192,5 +196,7 @@ func (s *scanner) claim(kind string, start, end int, rule string) {
 
 // marker passes over one of sluice's own markers.
 func (s *scanner) marker(_, end int) {
-	s.claimed = s.skip(end, 80, alnum, "_:")
+	if kind := s.skip(end, 64, upper|digit, "_"); s.is(end, upper) && s.at(kind) == ':' {
+		s.claimed = s.skip(kind+1, 10, alnum, "")
+	}
 }

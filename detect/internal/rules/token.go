@@ -15,8 +15,8 @@ func mayBeToken(size int, has class) bool {
 func (s *scanner) token(start, end int) {
 	const extra, lead = "+/_-", 256
 	start = s.back(start, min(lead, start-s.read.token), alnum, extra)
-	if start <= s.from-lead || s.from > 0 && start == s.from && s.is(start-1, alnum) {
-		s.read.token = end // the run belongs to the part of the text before this one
+	if start <= s.from-lead {
+		s.read.token = s.skip(end, s.to-end, alnum, extra) // the run belongs to the part of the text before this one
 		return
 	}
 	end = s.skip(s.skip(end, unbounded, alnum, extra), 2, 0, "=")
@@ -28,7 +28,8 @@ func (s *scanner) token(start, end int) {
 		return
 	}
 	s.discordToken(start, end)
-	if !s.base64(start, end) && end-start >= 16 && end-start <= 512 {
+	// Base64 of text is a secret when it is called one, but not for its looks.
+	if (!s.base64(start, end) || s.read.token == end && s.cue(start) == cueSecret) && end-start >= 16 && end-start <= 512 {
 		s.chatToken(start, end)
 		s.randomToken(start, end)
 	}
