@@ -92,3 +92,42 @@ func cells(row string, separator byte) int {
 	}
 	return n
 }
+
+// passwordColumn records the cells below a table's "password" heading.
+func (s *scanner) passwordColumn(start, end int) {
+	separator := s.at(s.back(start, 2, 0, ` "`) - 1)
+	if !among(separator, ",;\t|") || !s.oneOf(s.skip(end, 24, 0, ` "`), ",;\t|\r\n") {
+		return
+	}
+	top := s.rowStart(start)
+	if top < 0 || top < s.read.column {
+		return
+	}
+	header := s.restOfLine(top, maxRow)
+	if s.read.column = top + len(header); !only(header, alnum, ",;\t| _-\"") || s.is(top, space) {
+		return
+	}
+	column, columns := cells(s.text[top:s.back(start, 1, 0, `"`)], separator)-1, cells(header, separator)
+	for i := s.skip(top+len(header), 2, 0, "\r\n"); i < min(len(s.text), top+maxTable); {
+		row := s.restOfLine(i, maxRow)
+		if cells(row, separator) != columns {
+			return
+		}
+		from, to := 0, len(row)
+		for k, seen, quoted := 0, 0, false; k < to; k++ {
+			if quoted = quoted != (row[k] == '"'); row[k] == separator && !quoted {
+				if seen++; seen == column {
+					from = k + 1
+				} else if seen > column {
+					to = k
+				}
+			}
+		}
+		first := s.skip(i+from, to-from, 0, " \"`")
+		if cell := strings.TrimRight(s.text[first:i+to], " \"`"); s.isStrong(cell) && classOf(cell)&space == 0 && !s.isExample(cell) && !isCode(cell) && len(cell) < 32 {
+			s.add(kindPassword, first, first+len(cell), "password-column")
+		}
+		i = s.skip(i+len(row), 2, 0, "\r\n")
+		s.read.column = i
+	}
+}
