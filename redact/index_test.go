@@ -30,17 +30,18 @@ func TestIndexFindsWholeTokensInTheSameCase(t *testing.T) {
 	}
 }
 
-func TestMemoryForgetsTheOldest(t *testing.T) {
+func TestMemoryAndArchiveForgetTheOldest(t *testing.T) {
 	var m Memory
+	var a Archive
 	vault := newVault()
 	for i := range 2*generationValues + 1 {
 		vault.Marker(detect.Secret, "token-"+strconv.Itoa(i))
 		m.Remember(vault.Entries()[i])
 	}
-	m.Keep(vault.Entries())
+	a.Keep(vault.Entries())
 	for i, want := range map[int]bool{0: false, generationValues: true, 2 * generationValues: true} {
 		e := vault.Entries()[i]
-		if _, kept := m.Recall(e.suffix()); kept != want || (len(m.Find(e.Value)) > 0) != want {
+		if _, kept := a.Recall(e.suffix()); kept != want || (len(m.Find(e.Value)) > 0) != want {
 			t.Errorf("value %d: known should be %v", i, want)
 		}
 	}

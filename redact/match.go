@@ -14,6 +14,9 @@ const (
 	whole
 )
 
+// Mentions is a quick test that is true for every text with a whole marker in it.
+func Mentions(text string) bool { return nextOpening(text, 0) >= 0 }
+
 // nextOpening returns where the next core might start, or -1. It hops from
 // colon to colon, which is far quicker than a search that ignores case.
 func nextOpening(text string, from int) int {

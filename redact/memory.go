@@ -6,23 +6,21 @@ import (
 	"github.com/sluice-proxy/sluice/detect"
 )
 
-// Generations bound a Memory: when the newer one is full, the older is dropped.
+// A Memory or an Archive has two generations. When the newer is full, the older is dropped.
 const (
 	generationValues = 2048
 	generationBytes  = 256 << 10
 )
 
-// A Memory holds what one client's recent requests hid. The zero Memory is
-// empty, and it is safe for concurrent use.
+// A Memory knows the values that were lately restored for one client, as keyed
+// hashes. They come back in the conversation's history, perhaps without the
+// words that gave them away. The zero Memory is ready for concurrent use.
 type Memory struct {
 	mu           sync.RWMutex
 	newer, older *Index
-	kept, former map[string]Entry
-	keptBytes    int
 }
 
-// Remember notes a restored value, as a keyed hash. It will come back in the
-// conversation's history, perhaps without the words that gave it away.
+// Remember notes a restored value. It fits [Restorer.Restored].
 func (m *Memory) Remember(e Entry) {
 	if e.Kind == Literal {
 		return
@@ -46,32 +44,4 @@ func (m *Memory) Find(text string) []detect.Finding {
 		}
 	}
 	return found
-}
-
-// Keep stores the values themselves, for a conversation whose earlier turns
-// live at the provider and so cannot be read from the next request.
-func (m *Memory) Keep(entries []Entry) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, e := range entries {
-		if _, known := m.kept[e.suffix()]; known || len(e.Value) > generationBytes {
-			continue
-		}
-		if m.kept == nil || len(m.kept) >= generationValues || m.keptBytes >= generationBytes {
-			m.kept, m.former, m.keptBytes = map[string]Entry{}, m.kept, 0
-		}
-		m.kept[e.suffix()] = e
-		m.keptBytes += len(e.Value)
-	}
-}
-
-// Recall returns a kept value. It fits [Vault.Recall].
-func (m *Memory) Recall(suffix string) (Entry, bool) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	if e, ok := m.kept[suffix]; ok {
-		return e, true
-	}
-	e, ok := m.former[suffix]
-	return e, ok
 }

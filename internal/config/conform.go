@@ -181,7 +181,9 @@ func unknownKey(path, given string, known []string, t reflect.Type) error {
 }
 
 func nearest(given string, known []string) string {
-	distance := func(name string) int { return levenshtein.ComputeDistance(strings.ToLower(given), strings.ToLower(name)) }
+	distance := func(name string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(given), strings.ToLower(name))
+	}
 	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 }
 

@@ -50,12 +50,15 @@ type Request struct {
 	Definitions []Tool
 
 	body     []byte
-	places   []place          // one for each of Texts
-	thoughts []jsonscan.Value // containers that hold a local model's reasoning
+	places   []place // one for each of Texts
+	thoughts []thought
 	// A body that is not plain JSON text is read through a JSON stand-in.
 	original []byte
 	encode   func(standIn []byte) ([]byte, error)
 }
+
+// A thought is a block of reasoning that no provider signed, and the list that holds it.
+type thought struct{ block, list jsonscan.Value }
 
 // Needs are what a model must be able to do to serve a request.
 type Needs struct {

@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"slices"
-
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -41,13 +39,23 @@ func (r *Request) list() jsonscan.Value {
 	return r.Root.Get("messages")
 }
 
-// Withhold returns the edits that replace each of the given turns, with its
-// answers, calls and results, by one placeholder exchange. The turn's first
-// message is always the user's, so the roles still alternate.
-func (r *Request) Withhold(turns map[int]bool, asked, answered string) []jsonscan.Edit {
-	exchange := `{"role":"user","content":` + jsonscan.Quote(asked) + `},{"role":"assistant","content":` + jsonscan.Quote(answered) + `}`
+// What stands for a turn that is withheld.
+const placeholder = `{"role":"user","content":"[This exchange is private and was handled elsewhere. Its content is not available.]"},` +
+	`{"role":"assistant","content":"[Private answer withheld.]"}`
+
+// Prune returns the edits that take out of the conversation what a model must not get.
+//
+// Each of turns, with its answers, calls and results, becomes one placeholder
+// exchange; a turn opens with the user's words, so the roles still alternate.
+// With thoughts, reasoning that no provider signed goes too: it may be the local
+// model's, and a provider would reject it.
+func (r *Request) Prune(turns map[int]bool, thoughts bool) []jsonscan.Edit {
+	if len(turns) == 0 && (!thoughts || len(r.thoughts) == 0) {
+		return nil
+	}
 	var edits []jsonscan.Edit
 	replaced, dropped := map[int]bool{}, map[jsonscan.Value]bool{}
+	lists := map[jsonscan.Value]bool{r.list(): true}
 	for _, m := range r.Messages {
 		switch {
 		case !turns[m.Turn]:
@@ -55,40 +63,35 @@ func (r *Request) Withhold(turns map[int]bool, asked, answered string) []jsonsca
 			dropped[m.Value] = true
 		default:
 			replaced[m.Turn] = true
-			edits = append(edits, m.Value.Replace(exchange))
+			edits = append(edits, m.Value.Replace(placeholder))
 		}
 	}
-	return append(edits, r.list().Remove(func(v jsonscan.Value) bool { return dropped[v] })...)
+	for _, t := range r.thoughts {
+		dropped[t.block], lists[t.list] = thoughts || dropped[t.block], true
+	}
+	for list := range lists {
+		left := 0
+		removal := list.Remove(func(v jsonscan.Value) bool {
+			if !dropped[v] {
+				left++
+			}
+			return dropped[v]
+		})
+		if left == 0 && len(removal) > 0 { // a message may not be empty
+			removal = []jsonscan.Edit{list.Replace(`"(no answer)"`)}
+		}
+		edits = append(edits, removal...)
+	}
+	return edits
 }
 
-// CanWithhold reports whether Withhold can reach every turn of the request.
+// CanWithhold reports whether Prune can reach every turn of the request.
 func (r *Request) CanWithhold() bool {
 	listed := 0
 	for range r.list().All() {
 		listed++
 	}
 	return r.Dialect.Converses() && listed == len(r.Messages)
-}
-
-// DropOwnThoughts returns the edits that remove reasoning which no provider
-// signed. It may be the local model's, and a provider would reject it.
-func (r *Request) DropOwnThoughts() []jsonscan.Edit {
-	var edits []jsonscan.Edit
-	for _, list := range slices.Compact(r.thoughts) {
-		left := 0
-		removal := list.Remove(func(v jsonscan.Value) bool {
-			own := isOwnThought(v.Get("type").Str(), v)
-			if !own {
-				left++
-			}
-			return own
-		})
-		if left == 0 && list.Exists() { // a message may not be empty
-			removal = []jsonscan.Edit{list.Replace(`"(no answer)"`)}
-		}
-		edits = append(edits, removal...)
-	}
-	return edits
 }
 
 // KeepTools returns the edits that remove every tool definition but the chosen.

@@ -60,7 +60,11 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 		for _, f := range findings {
 			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, text[f.Start:f.End])})
 		}
-		return r.EditText(i, edits)
+		if p.base64At > 0 && len(edits) > 0 {
+			file := base64.StdEncoding.EncodeToString(jsonscan.Splice([]byte(text), edits))
+			edits = []jsonscan.Edit{{Start: p.base64At - 1, End: len(p.value.Str()), Text: file}}
+		}
+		return p.value.Within(edits)
 	}
 	for _, field := range p.fields {
 		first := sort.Search(len(findings), func(n int) bool { return findings[n].End > field.start })
@@ -98,16 +102,11 @@ func (r *Request) isSchemaKey(key jsonscan.Value) bool {
 	return false
 }
 
-// EditText turns edits of Texts[i], in order, into edits of the body. It leaves
-// a structured text alone.
-func (r *Request) EditText(i int, edits []jsonscan.Edit) []jsonscan.Edit {
-	p := &r.places[i]
-	if p.structured || len(edits) == 0 || !p.value.Exists() {
-		return nil
+// EditText turns an edit of Texts[i] into an edit of the body. It returns none
+// for a text that is not one plain string.
+func (r *Request) EditText(i int, edit jsonscan.Edit) []jsonscan.Edit {
+	if p := &r.places[i]; !p.structured && p.base64At == 0 && p.value.Exists() {
+		return p.value.Within([]jsonscan.Edit{edit})
 	}
-	if p.base64At > 0 {
-		file := jsonscan.Splice([]byte(r.Texts[i].Value), edits)
-		edits = []jsonscan.Edit{{Start: p.base64At - 1, End: len(p.value.Str()), Text: base64.StdEncoding.EncodeToString(file)}}
-	}
-	return p.value.Within(edits)
+	return nil
 }

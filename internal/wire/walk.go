@@ -211,7 +211,7 @@ func (w *walker) block(v, list jsonscan.Value, at spot) {
 		w.State = "signed or encrypted blocks"
 		return
 	case isOwnThought(kind, v):
-		w.thoughts = append(w.thoughts, list)
+		w.thoughts = append(w.thoughts, thought{v, list})
 	case kind == "item_reference" || kind == "compaction" && v.Get("encrypted_content").Exists():
 		w.State, w.Remote = kind, true
 	case kind == "reasoning" && v.Get("id").Exists():

@@ -1,0 +1,53 @@
+// Package telemetry turns each request's Record into a log line, metrics, a
+// trace and an audit line. None of them holds user text.
+package telemetry
+
+import "time"
+
+// A Record is what is kept of one request: kinds and counts, never text.
+type Record struct {
+	Time time.Time // when the request arrived
+	ID   string
+	// Client is the name of the client's entry in auth.keys, if it has one.
+	Client string
+	// Route is the route's pattern, such as /v1/chat/completions or /v1/*.
+	Route  string
+	Status int // 499 if the client left before it got one
+	// Error is the code of sluice's own refusal, or of a stream's failure.
+	Error  string
+	Stream bool
+
+	Level      string // empty if the request was refused before it was read
+	Tier       string
+	Reason     string
+	Findings   map[string]int // by kind
+	Redactions int            // distinct values replaced
+	// Actions are what the governor did, as kind or kind:rule, such as
+	// command_blocked:reverse_shell, secret_withheld, loop_note or trimmed.
+	Actions []string
+
+	// Requested and Model are the provider/model that the client named and that
+	// answered. A name that neither the catalogue nor the config knows is the
+	// client's own text, so it reads provider/other.
+	Requested, Model string
+	// Shadow is the model that routing.shadow would have chosen, if another.
+	Shadow    string
+	Failovers int
+
+	// Tokens is nil if the provider reported none.
+	Tokens *Tokens
+	// Cost, Baseline and ShadowCost are those tokens' price in dollars at Model,
+	// Requested and Shadow. Each is nil where the price or the tokens are unknown.
+	Cost, Baseline, ShadowCost *float64
+
+	Added      time.Duration // from the end of the client's body to the first upstream call
+	FirstToken time.Duration // to the first byte of the answer; 0 if there was none
+	Duration   time.Duration
+	// CacheHits and CacheMisses count look-ups in the findings cache.
+	CacheHits, CacheMisses int
+}
+
+// Tokens counts a request's tokens. Input includes Cached and CacheWrite.
+type Tokens struct {
+	Input, Cached, CacheWrite, Output int
+}

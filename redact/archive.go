@@ -1,0 +1,39 @@
+package redact
+
+import "sync"
+
+// An Archive keeps one client's latest values themselves, for conversations
+// whose earlier turns live at the provider and so cannot be read from the next
+// request. The zero Archive is ready for concurrent use.
+type Archive struct {
+	mu           sync.RWMutex
+	kept, former map[string]Entry
+	keptBytes    int
+}
+
+// Keep stores a vault's entries.
+func (a *Archive) Keep(entries []Entry) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, e := range entries {
+		if _, known := a.kept[e.suffix()]; known || len(e.Value) > generationBytes {
+			continue
+		}
+		if a.kept == nil || len(a.kept) >= generationValues || a.keptBytes >= generationBytes {
+			a.kept, a.former, a.keptBytes = map[string]Entry{}, a.kept, 0
+		}
+		a.kept[e.suffix()] = e
+		a.keptBytes += len(e.Value)
+	}
+}
+
+// Recall returns a kept value. It fits [Vault.Recall].
+func (a *Archive) Recall(suffix string) (Entry, bool) {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if e, ok := a.kept[suffix]; ok {
+		return e, true
+	}
+	e, ok := a.former[suffix]
+	return e, ok
+}
