@@ -1,0 +1,267 @@
+package governor
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/governor/shell"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+const unknownHost = "?"
+
+// Commands, by how they are told where to connect.
+const (
+	downloaders = "curl wget wget2 http https xh aria2c fetch lynx w3m iwr irm invoke-webrequest invoke-restmethod start-bitstransfer bitsadmin certutil .downloadstring .downloadfile"
+	sockets     = "nc ncat netcat socat telnet"
+	lookups     = "dig nslookup host ping ping6 traceroute whois nmap resolve-dnsname ftp tftp lftp mosh grpcurl websocat"
+	remoteCopy  = "scp sftp rsync rclone"
+	databases   = "psql pg_dump pg_restore mysql mysqldump mariadb redis-cli mongo mongosh mongodump sqlcmd clickhouse-client cqlsh ldapsearch mosquitto_pub"
+	mailers     = "mail mailx sendmail mutt swaks send-mailmessage"
+	services    = "aws gcloud gsutil az gh glab kubectl helm vercel heroku fly netlify wrangler twine s3cmd"
+
+	networkWords = "fetch browser browse navigate web websearch webfetch http https url request requests curl download upload crawl scrape api webhook " +
+		"email mail gmail message slack discord telegram sms tweet send post publish notify comment issue github gitlab jira notion google bing brave tavily duckduckgo wikipedia"
+	localWords = "file files code codebase grep glob directory workspace symbol symbols memory replace todo"
+
+	// httpValued are the options of HTTP clients whose value is no address.
+	httpValued = "-H -d -F -T -o -u -X -A -b -c -e -m -w -E -D -P -U -a -r --header --data --data-raw --data-binary --data-urlencode --json --form --upload-file " +
+		"--output --user --request --user-agent --cookie --cookie-jar --referer --max-time --connect-timeout --retry --write-out --cert --key --cacert --oauth2-bearer " +
+		"--post-data --post-file --password --output-document --auth --method -method -headers -body -outfile -infile -contenttype"
+)
+
+var (
+	marker     = shell.Pattern(`(?i)\\?\[?REDACTED:[A-Z_\\]+:[a-z0-9]+\\?\]?`)
+	urlPattern = shell.Pattern(`(?i)\b([a-z][a-z0-9+.-]*)://([^\s/?#"'<>` + "`" + `]*)`)
+	hostName   = shell.Pattern(`^[a-z0-9_](?:[a-z0-9_.-]*[a-z0-9])?$`)
+	bareHost   = shell.Pattern(`(?i)[\w\x00.-]*(?:\.[a-z][a-z0-9-]+|\d+\.\d+\.\d+\.\d+)\b|\blocalhost\b|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]+`)
+	opensURL   = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
+		`net::http|lwp|http::tiny|open-uri|fsockopen|curl_init|/inet/tcp|net\.connect|require\(.(?:node:)?(?:https?|net|dns).\)|gethostbyname|psycopg|pymysql|create_engine|mongoclient|boto3|(?:file_get_contents|read_csv|read_json)\(.https?:`)
+	// codeTarget finds the first argument of a request, and whether more is joined to it.
+	codeTarget = shell.Pattern(`(?:\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete)|\bfetch)\(\s*(?:f?["'` + "`" + `](\w+://[^/"'` + "`" + `]*)(["']\s*\+)?|[^\s)])`)
+)
+
+// Destinations reports whether a call reaches the network, and which hosts. A
+// host that cannot be known is "?".
+func Destinations(call router.Call) (hosts []string, network bool) {
+	args := parseArguments(call.Arguments)
+	for _, f := range args {
+		for i, value := range f.values {
+			// A marker stands for a value that may hold anything; its brackets and colons mean nothing.
+			f.values[i] = marker().ReplaceAllLiteralString(value, shell.Unknown)
+		}
+	}
+	all := scripts(call, args)
+	for _, script := range all {
+		if !script.Complete {
+			hosts = append(hosts, unknownHost)
+		}
+		for _, c := range script.Commands {
+			hosts = append(hosts, commandHosts(c)...)
+		}
+	}
+	hosts = append(hosts, toolHosts(call.Name, args, len(all) > 0)...)
+	slices.Sort(hosts)
+	return slices.Compact(hosts), len(hosts) > 0
+}
+
+func toolHosts(name string, args arguments, runs bool) []string {
+	local := named(name, localWords)
+	remote := named(name, networkWords) || named(name, "search") && !local && args.first("path paths pattern regex") == ""
+	var hosts []string
+	for _, f := range args {
+		for _, value := range f.values {
+			switch {
+			case strings.HasPrefix(strings.ToLower(value), "file:") || value == "":
+			case strings.HasSuffix(f.key, "url") || strings.HasSuffix(f.key, "urls") || shell.Among(f.key, "host hostname endpoint server href webhook"):
+				hosts = append(hosts, hostOf(value))
+			case shell.Among(f.key, "uri dsn connectionstring link path") && strings.Contains(value, "://"),
+				f.key == "input" && remote && !runs:
+				hosts = append(hosts, urlHosts(value)...)
+			case f.key == "prompt" && named(name, "fetch"):
+				hosts = append(hosts, urlHosts(value)...)
+			}
+		}
+	}
+	if len(hosts) == 0 && remote && (!runs || named(name, "browser")) {
+		return []string{unknownHost}
+	}
+	return hosts
+}
+
+// hostOf returns the host in a URL or in [user@]host[:port][/path].
+func hostOf(address string) string {
+	address = strings.ToLower(strings.TrimSpace(address))
+	if scheme, rest, ok := strings.Cut(address, "://"); ok && !strings.ContainsAny(scheme, "/?#@") {
+		address = rest
+	}
+	if end := strings.IndexAny(address, "/?#"); end >= 0 {
+		address = address[:end]
+	}
+	if strings.Contains(address, `\`) {
+		return unknownHost // clients disagree on where such a host ends
+	}
+	address = address[strings.LastIndexByte(address, '@')+1:]
+	inner, _, _ := strings.Cut(strings.TrimPrefix(address, "["), "]")
+	if ip, err := netip.ParseAddr(inner); err == nil && ip.Zone() == "" {
+		return inner
+	}
+	address, _, _ = strings.Cut(address, ":")
+	if address = strings.TrimSuffix(address, "."); hostName().MatchString(address) {
+		return address
+	}
+	return unknownHost
+}
+
+func urlHosts(text string) []string {
+	var hosts []string
+	for _, m := range urlPattern().FindAllStringSubmatch(text, -1) {
+		if !shell.Among(strings.ToLower(m[1]), "file sqlite unix") {
+			hosts = append(hosts, hostOf(strings.TrimRight(m[2], ".,;)!*")))
+		}
+	}
+	return hosts
+}
+
+// commandHosts returns the hosts that a command connects to.
+func commandHosts(c *shell.Command) []string {
+	var addresses []string
+	for _, file := range slices.Concat(c.Reads, c.Writes, c.Appends) {
+		if socketFile(file) {
+			addresses = append(addresses, file[len("/dev/tcp/"):])
+		}
+	}
+	line, connects := strings.Join(c.Args, " "), true
+	switch {
+	case c.Is(downloaders):
+		addresses = append(addresses, httpAddresses(c)...)
+	case c.Name == "ssh":
+		operands := c.Operands(shell.SSHValued)
+		addresses = slices.Concat(addresses, operands[:min(len(operands), 1)], c.Values("-J"))
+		if lower := strings.ToLower(line); strings.Contains(lower, "proxy") || strings.Contains(lower, "hostname=") {
+			addresses = append(addresses, unknownHost)
+		}
+	case c.Is(remoteCopy):
+		remote := slices.DeleteFunc(c.Operands("-i -e -o -P -F"), func(a string) bool { return !isRemote(a) })
+		addresses, connects = append(addresses, remote...), c.Name != "rsync"
+	case c.Name == "socat":
+		for _, operand := range c.Operands("") {
+			if kind, rest, _ := strings.Cut(strings.ToLower(operand), ":"); strings.HasPrefix(kind, "tcp") || strings.HasPrefix(kind, "udp") || strings.Contains(kind, "ssl") {
+				addresses = append(addresses, rest)
+			}
+		}
+	case c.Is(sockets + " " + lookups):
+		for _, operand := range c.Operands("-w -p -c -e -t -H -d") {
+			if strings.Trim(operand, "0123456789") != "" && operand[0] != '+' && !shell.Among(strings.ToLower(operand), "a aaaa txt mx ns any") || len(operand) > 5 && operand[0] != '+' {
+				addresses = append(addresses, operand)
+			}
+		}
+	case c.Name == "openssl":
+		addresses, connects = append(addresses, c.Values("-connect")...), false
+	case c.Is(databases):
+		addresses, connects = slices.Concat(addresses, c.Values("-h --host -S"), urlHosts(line)), false
+		for _, field := range strings.Fields(line) {
+			if host, ok := strings.CutPrefix(field, "host="); ok {
+				addresses = append(addresses, host)
+			}
+		}
+	case c.Name == "git":
+		if connects = c.Has("push fetch pull clone ls-remote remote submodule"); connects {
+			addresses = append(addresses, slices.DeleteFunc(c.Operands("-c -m"), func(a string) bool { return !isRemote(a) })...)
+		}
+	case c.Is(mailers + " " + services):
+		addresses = append(append(addresses, urlHosts(line)...), unknownHost)
+	case c.Is("docker podman npm") && c.Has("login push publish"):
+		addresses = append(addresses, slices.DeleteFunc(c.Operands("-u -p --username --password"), func(a string) bool { return !strings.Contains(a, ".") })...)
+	case c.Code != "":
+		addresses, connects = append(addresses, codeHosts(c.Code)...), false
+	default:
+		connects = false
+		if !c.Is(talkers + " " + searchers + " " + filters + " " + printers + " " + shell.Shells + " set-content add-content") {
+			// An unknown program that is given a URL probably opens it.
+			addresses = append(addresses, urlHosts(line)...)
+		}
+	}
+	if connects && len(addresses) == 0 {
+		return []string{unknownHost}
+	}
+	for i, address := range addresses {
+		addresses[i] = hostOf(address)
+	}
+	return addresses
+}
+
+func socketFile(file string) bool {
+	return strings.HasPrefix(file, "/dev/tcp/") || strings.HasPrefix(file, "/dev/udp/")
+}
+
+// isRemote reports whether an operand is a URL or host:path, and no drive letter.
+func isRemote(operand string) bool {
+	colon := strings.IndexByte(operand, ':')
+	return (colon > 1 || colon == 1 && operand[:1] == shell.Unknown) && !strings.Contains(operand[:colon], "/")
+}
+
+func httpAddresses(c *shell.Command) []string {
+	addresses := c.Values("--url --proxy -x --socks5 --preproxy")
+	for i := 0; i < len(c.Args); i++ {
+		switch arg := c.Args[i]; {
+		case shell.Among(arg, httpValued) || len(arg) > 2 && shell.Among(strings.ToLower(arg), httpValued) || arg == "-O" && c.Name == "wget":
+			i++
+		case shell.Among(arg, "-K --config --resolve --connect-to --input-file") || arg == "-i" && c.Name == "wget":
+			addresses = append(addresses, unknownHost)
+		case strings.HasPrefix(arg, "-"):
+			// In a group such as -sSH, the last letter takes the next word.
+			if last := "-" + arg[len(arg)-1:]; groupOfLetters().MatchString(arg) && (shell.Among(last, httpValued) || last == "-O" && c.Name == "wget") {
+				i++
+			}
+		case strings.HasPrefix(arg, "file:") || shell.Among(arg, "GET POST PUT PATCH DELETE") || strings.Trim(arg, "0123456789") == "" && len(arg) < 6:
+		case !c.Is("http https xh") || len(addresses) == 0:
+			addresses = append(addresses, arg)
+		}
+	}
+	return addresses
+}
+
+var groupOfLetters = shell.Pattern(`^-[sSfLkivq]+[a-zA-Z]$`)
+
+func codeHosts(code string) []string {
+	if !opensURL().MatchString(code) {
+		return nil
+	}
+	hosts := urlHosts(code)
+	for _, m := range codeTarget().FindAllStringSubmatch(code, -1) {
+		if m[2] != "" || m[1] == "" && len(hosts) != 1 {
+			hosts = append(hosts, unknownHost)
+		}
+	}
+	if len(hosts) == 0 || strings.Contains(strings.ToLower(code), "socket") {
+		return append(hosts, unknownHost)
+	}
+	return hosts
+}
+
+// Hosts returns the hosts in a short text, in lower case: those of URLs, and bare names and addresses.
+func Hosts(text string) []string {
+	text = marker().ReplaceAllLiteralString(text, shell.Unknown)
+	hosts := urlHosts(text)
+	// A name in a URL's user, path or query is not that URL's host.
+	for _, bare := range bareHost().FindAllString(wholeURL().ReplaceAllString(text, " "), -1) {
+		if _, err := netip.ParseAddr(bare); err == nil || !strings.Contains(bare, ":") {
+			hosts = append(hosts, hostOf(strings.TrimLeft(bare, ".-")))
+		}
+	}
+	slices.Sort(hosts)
+	return slices.DeleteFunc(slices.Compact(hosts), func(host string) bool { return host == unknownHost })
+}
+
+var wholeURL = shell.Pattern(`(?i)[a-z]://[^\s"'<>]*`)
+
+// HostAllowed reports whether a host is one of the patterns, or below one of the form *.suffix.
+func HostAllowed(patterns []string, host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return host != unknownHost && host != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = strings.TrimSuffix(strings.ToLower(pattern), ".")
+		return pattern == host || strings.HasPrefix(pattern, "*.") && strings.HasSuffix(host, pattern[1:])
+	})
+}

@@ -1,0 +1,147 @@
+// Package shell reads a script, without running it, into the simple commands
+// that it would run: wrappers such as sudo removed, nested scripts opened,
+// variables filled in, and the flow of data between commands kept.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Unknown stands in a word for a part whose value the script does not show.
+const Unknown = "\x00"
+
+// Limits on the work for one script. A script past them is not Complete.
+const (
+	maxDepth    = 12
+	maxCommands = 20000
+	maxWord     = 1 << 20
+	maxBytes    = 8 << 20
+)
+
+// A Command is one simple command.
+type Command struct {
+	Name string // the program's base name in lower case, without .exe
+	Path string // the program as written
+	Args []string
+	Dir  string // where it runs, as [Resolve] spells it
+
+	Reads, Writes, Appends []string // targets of redirections
+	Input                  string   // standard input, where the script spells it out
+
+	Piped []*Command // commands whose output is its standard input
+	Subs  []*Command // commands whose output is part of its arguments
+	Runs  []*Command // commands whose output it runs as code
+	Code  string     // the program given to an interpreter that is no shell
+	File  string     // the script file that it runs
+
+	RunsInput bool // it runs its standard input as code
+	Each      bool // xargs or find runs it on what Piped lists
+	Captured  bool // its output goes to a variable or another command's arguments
+}
+
+// A Script is what a text would run.
+type Script struct {
+	Commands []*Command
+	Complete bool // false if it was too large or too deeply nested to read
+	ForkBomb bool
+}
+
+// Parse reads a POSIX, bash, PowerShell or cmd script that starts in dir.
+func Parse(text, dir string) *Script {
+	r := reader{Script: &Script{Complete: true}, dir: Resolve(".", dir), vars: map[string]word{}}
+	r.script(text, nil)
+	return r.Script
+}
+
+// Quote makes a script of a program and its arguments.
+func Quote(argv []string) string {
+	quoted := make([]string, len(argv))
+	for i, arg := range argv {
+		quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Is reports whether the command has one of the names, which spaces separate.
+func (c *Command) Is(names string) bool { return Among(c.Name, names) }
+
+// Among reports whether s is one of the words, which spaces separate.
+func Among(s, words string) bool {
+	for w := range strings.SplitSeq(words, " ") {
+		if w == s {
+			return s != ""
+		}
+	}
+	return false
+}
+
+// Has reports whether an argument is one of the words, in any letter case.
+func (c *Command) Has(words string) bool {
+	return slices.ContainsFunc(c.Args, func(a string) bool { return Among(strings.ToLower(a), words) })
+}
+
+// Short reports whether one of the letters is given as a short option, alone or in a group.
+func (c *Command) Short(letters string) bool {
+	return slices.ContainsFunc(c.Args, func(a string) bool { return short(a, letters) })
+}
+
+func short(arg, letters string) bool {
+	return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsAny(arg, letters)
+}
+
+// Operands returns the arguments that are neither options nor values of the valued options.
+func (c *Command) Operands(valued string) []string {
+	var out []string
+	for i := 0; i < len(c.Args); i++ {
+		switch a := c.Args[i]; {
+		case a == "--":
+			return append(out, c.Args[i+1:]...)
+		case Among(a, valued) || len(a) > 2 && Among(strings.ToLower(a), valued):
+			i++
+		case a != "" && a[0] != '-':
+			out = append(out, a)
+		}
+	}
+	return out
+}
+
+// Values returns the values of the options, written apart, after = or after a group of letters.
+func (c *Command) Values(options string) []string {
+	var out []string
+	for i, a := range c.Args {
+		name, value, joined := strings.Cut(a, "=")
+		last := i+1 == len(c.Args)
+		switch {
+		case joined && Among(name, options):
+			out = append(out, value)
+		case !last && (Among(a, options) || len(a) > 2 && Among(strings.ToLower(a), options)):
+			out = append(out, c.Args[i+1])
+		case len(a) <= 2 || a[0] != '-' || a[1] == '-':
+		case Among(a[:2], options):
+			out = append(out, a[2:])
+		case !last && len(a) < 8 && Among("-"+a[len(a)-1:], options):
+			out = append(out, c.Args[i+1])
+		}
+	}
+	return out
+}
+
+// Upstream returns the commands and all that feed them.
+func Upstream(lists ...[]*Command) []*Command {
+	var all []*Command
+	seen := map[*Command]bool{}
+	for queue := slices.Concat(lists...); len(queue) > 0 && len(all) < 256; queue = queue[1:] {
+		if c := queue[0]; !seen[c] {
+			seen[c] = true
+			all = append(all, c)
+			queue = append(append(queue, c.Piped...), c.Subs...)
+		}
+	}
+	return all
+}
+
+func programName(p string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(p, `\`, "/"))), ".exe")
+}

@@ -1,0 +1,76 @@
+package governor
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Cut replaces calls[Call].Result[Start:End] by Text.
+type Cut struct {
+	Call, Start, End int
+	Text             string
+}
+
+const (
+	keepWhole = 2   // latest results that are never cut
+	trimStep  = 4   // calls between two moves of the border
+	headBytes = 200 // kept at the start of an old result
+	tailBytes = 120 // and at its end
+	minSaving = 200 // a shorter cut is not worth its notice
+
+	replacedText = "[sluice removed this output: a later call read the same again]"
+)
+
+// Trim shortens the old results of a conversation, at most one cut for each.
+// The border between old and recent moves once in trimStep calls, and the cuts
+// depend only on what lies before it, so the prompt's prefix holds in between.
+func Trim(calls []Exchange) []Cut {
+	border := max(len(calls)-keepWhole, 0) / trimStep * trimStep
+	var cuts []Cut
+	for i, call := range calls[:border] {
+		if len(call.Result) < len(replacedText)+minSaving {
+			continue
+		}
+		// Only reads of the same step count. A stub further back would
+		// change the prefix, at a higher cost than the few lines it saves.
+		if readAgain(call, calls[i+1:(i/trimStep+1)*trimStep+keepWhole]) {
+			cuts = append(cuts, Cut{i, 0, len(call.Result), replacedText})
+		} else if start, end := middle(call.Result); end-start >= minSaving {
+			cuts = append(cuts, Cut{i, start, end, fmt.Sprintf("[sluice removed %d bytes of old output]\n", end-start)})
+		}
+	}
+	return cuts
+}
+
+func readAgain(call Exchange, later []Exchange) bool {
+	for _, next := range later {
+		// A much shorter result is an error or "unchanged", and replaces nothing.
+		if next.Name == call.Name && len(next.Result) >= len(call.Result)/2 &&
+			canonical(next.Call) == canonical(call.Call) && readsFile(call.Call) {
+			return true
+		}
+	}
+	return false
+}
+
+// middle returns what lies between a text's head and its tail.
+func middle(text string) (start, end int) {
+	if len(text) <= headBytes+tailBytes {
+		return 0, 0
+	}
+	start, end = headBytes, len(text)-tailBytes
+	if i := strings.LastIndexByte(text[:start], '\n'); i >= headBytes/2 {
+		start = i + 1
+	}
+	if i := strings.IndexByte(text[end:], '\n'); i >= 0 && i < tailBytes/2 {
+		end += i + 1
+	}
+	for start > 0 && !utf8.RuneStart(text[start]) {
+		start--
+	}
+	for end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	return start, end
+}
