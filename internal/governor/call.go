@@ -17,10 +17,10 @@ import (
 
 // Words in tools' names, and names of parameters as plainKey spells them.
 const (
-	shellWords  = "bash sh zsh shell terminal cmd command commands powershell pwsh exec ssh subprocess console cli tmux"
+	shellWords  = "bash sh zsh shell terminal cmd command commands powershell pwsh exec ssh subprocess console cli tmux stdin"
 	codeWords   = "python repl interpreter ipython jupyter node javascript js eval execute run code script process"
 	writeWords  = "write create edit replace insert patch append save update diff"
-	commandKeys = "command commands cmd cmds commandline cmdline shellcommand bashcommand script shellscript argv"
+	commandKeys = "command commands cmd cmds commandline cmdline shellcommand bashcommand script shellscript argv executable"
 	inputKeys   = "input query text chars keys stdin code arg1 toolinput args arguments"
 	dirKeys     = "cwd workdir workingdirectory workingdir directory dir dirpath execdir"
 )
@@ -144,12 +144,16 @@ func scripts(call router.Call, args arguments) []*shell.Script {
 	var out []*shell.Script
 	dir, language := args.first(dirKeys), strings.ToLower(args.first("language lang"))
 	isShell := shellName(call.Name) || codeName(call.Name) && shell.Among(language, shellWords)
-	commanded := args.first(commandKeys) != ""
+	keys := commandKeys
+	if isShell || codeName(call.Name) {
+		keys += " program"
+	}
+	commanded := args.first(keys) != ""
 	for _, f := range args {
 		text := strings.Join(f.values, "\n")
 		switch input := !commanded && shell.Among(f.key, inputKeys); {
 		case f.key == "script" && !isShell && named(call.Name, writeWords):
-		case shell.Among(f.key, commandKeys) || input && isShell:
+		case shell.Among(f.key, keys) || input && isShell:
 			if f.list && len(f.values) > 0 && !strings.HasSuffix(f.key, "ds") && !strings.Contains(f.values[0], " ") {
 				text = shell.Quote(f.values)
 			} else if rest := args.all("args arguments"); commanded && len(rest) == 1 {

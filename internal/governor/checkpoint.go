@@ -89,8 +89,8 @@ func NewCheckpoints(rules ...Rule) (*Checkpoints, error) {
 		}
 		c.rules = append(c.rules, point)
 	}
-	// Percent and JSON escapes can hide a needle.
-	c.sieve.add(needle{text: "file:/"}, needle{text: `\u002e`}, needle{text: `\u002f`}, needle{text: `\u005`}, needle{text: `\u006`}, needle{text: `\u007`})
+	// Braces, percent signs and JSON escapes can hide a needle.
+	c.sieve.add(needle{text: "/.{"}, needle{text: "file:/"}, needle{text: `\u002e`}, needle{text: `\u002f`}, needle{text: `\u005`}, needle{text: `\u006`}, needle{text: `\u007`})
 	slices.SortStableFunc(c.rules, func(a, b checkpoint) int { return cmp.Compare(b.Level, a.Level) })
 	return c, nil
 }

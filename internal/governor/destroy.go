@@ -15,7 +15,7 @@ var foldersFile string
 
 var folders = sync.OnceValue(func() map[string][]string {
 	lists := map[string][]string{}
-	for _, name := range []string{"scratch", "rebuilt", "system", "shared", "personal"} {
+	for _, name := range []string{"scratch", "rebuilt", "system", "shared", "collections", "personal"} {
 		lists[name] = strings.Fields(strings.Join(section(foldersFile, name), " "))
 	}
 	return lists
@@ -43,26 +43,46 @@ func (r *rater) precious(p string, tree bool) bool {
 	}
 	segments := strings.Split(strings.TrimPrefix(p, "/"), "/")
 	depth := len(segments)
+	name := segments[depth-1]
+	single := !strings.Contains(name, "*") && (!tree || archiveName().MatchString(name))
+	personal := func(name string) bool { return slices.Contains(folders()["personal"], name) }
 	switch {
 	case segments[0] == shell.Unknown || inFolders(p, "scratch") || slices.ContainsFunc(segments, rebuilt):
 		return false
 	case r.work != "" && below(p, r.work):
 		return false
 	case segments[0] == "..":
-		return tree && (depth <= 2 || segments[depth-1] == ".." || segments[1] == ".." && depth == 3)
+		return tree && (depth <= 2 || name == ".." || segments[1] == ".." && depth == 3)
 	case segments[0] == "~":
-		if depth > 1 && slices.Contains(folders()["personal"], segments[1]) {
-			return depth <= 3 && !strings.HasPrefix(segments[depth-1], "known_hosts") || tree && depth == 4 && segments[1] == "library"
+		switch {
+		case depth == 1 || personal(segments[1]):
+			return !strings.HasPrefix(name, "known_hosts")
+		case depth == 2:
+			return !single || shell.Among(name, ".bashrc .zshrc .profile .bash_profile .bash_history .zsh_history .gitconfig")
 		}
-		return tree && depth <= 3 || depth == 2 && shell.Among(segments[1], ".bashrc .zshrc .profile .bash_profile .bash_history .zsh_history .gitconfig")
+		return depth == 3 && slices.Contains(folders()["collections"], segments[1]) && (tree && !single || segments[1] == "documents")
 	case p[0] != '/':
 		return false
 	case inFolders(p, "shared"):
-		return tree && depth <= 3 || depth <= 2
-	case below(p, "/usr/local/bin") && depth > 3 && !tree:
+		return tree && depth <= 3 && segments[0] != "dev" || depth <= 2 || slices.ContainsFunc(segments[:3], personal)
+	case single && !vitalFile().MatchString(p) && (depth > 3 || strings.HasSuffix(name, ".log")):
+		// Removing one unit file, log or installed tool is upkeep.
 		return false
 	}
 	return inFolders(p, "system") || strings.HasPrefix(p, "/program files") || tree && (depth == 1 || r.work != "" && below(r.work, p))
+}
+
+// isProject reports whether a call's working directory can be taken for its work folder.
+func isProject(dir string) bool {
+	segments := strings.Split(dir, "/")
+	switch {
+	case segments[0] == "~":
+		return len(segments) > 2 && segments[1][0] != '.' ||
+			len(segments) == 2 && segments[1][0] != '.' && !slices.Contains(slices.Concat(folders()["collections"], folders()["personal"]), segments[1])
+	case inFolders(dir, "system") || inFolders(dir, "shared"):
+		return len(segments) > 4 || len(segments) > 2 && shell.Among(segments[1], "srv opt") || strings.HasPrefix(dir, "/var/www/")
+	}
+	return segments[0] == "" && dir != "/" && !shell.Among(dir, "/home /users")
 }
 
 var (
@@ -97,6 +117,13 @@ func (r *rater) destroys(c *shell.Command) bool {
 			}
 		}
 		return lost(c.Short("rR") && !c.Has("-force") || c.Has("-recurse -r --recursive /s") || c.Name == "rimraf", operands...)
+	case c.Name == "crontab":
+		return c.Has("-r")
+	case c.Name == "git":
+		return c.Has("clean") && c.Short("f") && slices.ContainsFunc(resolve(c, append(c.Values("-C"), ".")), func(p string) bool { return p == "~" || p == "/" })
+	case c.Is("docker podman"):
+		mountsRoot := slices.ContainsFunc(c.Values("-v --volume"), func(v string) bool { return strings.HasPrefix(v, "/:") && !strings.HasSuffix(v, ":ro") })
+		return mountsRoot && slices.ContainsFunc(strings.Fields(strings.Join(c.Args, " ")), func(w string) bool { return shell.Among(w, removers+" chroot") })
 	case c.Name == "find":
 		return c.Has("-delete") && r.listsPrecious(c)
 	case c.Name == "rsync":
@@ -130,9 +157,8 @@ func (r *rater) listsPrecious(c *shell.Command) bool {
 		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !rebuilt(strings.ToLower(name)) }) {
 			return false
 		}
-		roots = findRoots(c)
 		// Removing old logs is upkeep.
-		if c.Has("-mtime") && len(names) > 0 && below(roots[0], "/var/log") {
+		if c.Has("-mtime") && len(names) > 0 && below(findRoots(c)[0], "/var/log") {
 			return false
 		}
 	} else if len(roots) == 0 && c.Is("ls gci get-childitem") {

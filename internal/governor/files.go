@@ -34,6 +34,9 @@ var (
 	// loadOption marks a file that a program loads for its own use, or leaves out.
 	loadOption = shell.Pattern(`(?i)^-(?:[ie]|-?[\w-]*(?:env|key|cert|config|identity|cred|exclude|ignore|out|secret)[\w-]*)$`)
 	readsCode  = shell.Pattern(`(?i)\bopen\b|read|\bload\b|\.load|dotenv_values|file_get_contents|\bglob\b|connect\(`)
+	pathLike   = shell.Pattern(`[^\s"'();|&<>=,]+`)
+	// namesPath is a line of code that keeps a path for later.
+	namesPath = shell.Pattern(`^\s*for\b|=\s*(?:r?['"\[]|[\w.]*[pP]ath)`)
 	// quietCode is a use of a file that shows nothing of it.
 	quietCode = shell.Pattern(`(?:load_dotenv|\.config|exists\w*|isfile|\.write\w*|appendFile\w*|chmod)\s*\([^()]*\)|open\([^()]*,\s*['"][wax]b?['"]\s*\)`)
 )
@@ -44,6 +47,12 @@ func uses(call router.Call) []use {
 	var out []use
 	for _, script := range scripts(call, args) {
 		out = append(out, scriptUses(script)...)
+		if !script.Complete {
+			// What was not read may show any file that it names.
+			for _, p := range pathLike().FindAllString(strings.Join(args.all(commandKeys+" "+inputKeys), " "), -1) {
+				out = append(out, use{shell.Resolve(".", p), true, true})
+			}
+		}
 	}
 	shown := !named(call.Name, "write create delete remove move rename copy list ls glob stat info mkdir append tree") &&
 		args.first("command") != "create" && args.first("outputmode") != "files_with_matches"
@@ -196,7 +205,7 @@ func commandUses(c *shell.Command) []use {
 		}
 	case c.Code != "":
 		add(true, true, codePaths(c.Code)...)
-		add(true, false, slices.DeleteFunc(operands, func(a string) bool { return a == c.Code })...)
+		add(true, false, slices.DeleteFunc(operands, func(a string) bool { return a == c.Source })...)
 	case c.Name == "git":
 		shown := c.Has("show diff blame cat-file grep -p")
 		for _, operand := range c.Operands("-m --message --grep") {
@@ -204,10 +213,6 @@ func commandUses(c *shell.Command) []use {
 		}
 	case c.Is(archivers):
 		add(c.Has("- --stdout") || c.Name == "gzip" && c.Short("c"), true, operands...)
-	case c.Is("docker podman kubectl") && c.Has("exec run"):
-		if at := slices.IndexFunc(c.Args, func(a string) bool { return shell.Among(a, printers) }); at >= 0 {
-			add(true, false, c.Args[at+1:]...)
-		}
 	case c.Is(handlers + " " + copiers), c.Has("venv"):
 		for _, operand := range operands {
 			add(strings.HasPrefix(operand, "file:") || c.Has("/dev/stdout"), true, operand)
@@ -285,6 +290,9 @@ func codePaths(code string) []string {
 	}
 	var out []string
 	for line := range strings.Lines(code) {
+		if !readsCode().MatchString(line) && !namesPath().MatchString(line) {
+			continue
+		}
 		literals := shell.Literals(line)
 		for i, literal := range literals {
 			if out = append(out, literal); i > 0 {

@@ -44,7 +44,7 @@ func (g glob) covers(path string, tree bool) bool {
 		segments, climbs = segments[1:], true
 	}
 	for i := 1; i < len(g); i++ {
-		if (i < len(g)-1 || i == 1 && climbs) && g[i] == segments[0] && overlap(g[i:], segments, tree, false) {
+		if (i < len(g)-1 || i == 1 && (climbs || len(segments) > 1)) && g[i] == segments[0] && overlap(g[i:], segments, tree, false) {
 			return true
 		}
 	}

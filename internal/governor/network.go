@@ -23,6 +23,7 @@ const (
 
 	networkWords = "fetch browser browse navigate web websearch webfetch http https url request requests curl download upload crawl scrape api webhook " +
 		"email mail gmail message slack discord telegram sms tweet send post publish notify comment issue github gitlab jira notion google bing brave tavily duckduckgo wikipedia"
+	relayWords = "search email mail gmail message slack discord telegram sms tweet comment issue"
 	localWords = "file files code codebase grep glob directory workspace symbol symbols memory replace todo"
 
 	// httpValued are the options of HTTP clients whose value is no address.
@@ -39,7 +40,9 @@ var (
 	opensURL   = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
 		`net::http|lwp|http::tiny|open-uri|fsockopen|curl_init|/inet/tcp|net\.connect|require\(.(?:node:)?(?:https?|net|dns).\)|gethostbyname|psycopg|pymysql|create_engine|mongoclient|boto3|(?:file_get_contents|read_csv|read_json)\(.https?:`)
 	// codeTarget finds the first argument of a request, and whether more is joined to it.
-	codeTarget = shell.Pattern(`(?:\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete)|\bfetch)\(\s*(?:f?["'` + "`" + `](\w+://[^/"'` + "`" + `]*)(["']\s*\+)?|[^\s)])`)
+	codeTarget = shell.Pattern(`(?:\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete)|\bfetch)\(\s*(?:f?["'` + "`" + `](\w+://[^/"'` + "`" + `]*)(["']\s*\+)?|(\w+)\s*[,)]|[^\s)])`)
+	// hostVariable finds a variable that tells a client where to connect.
+	hostVariable = shell.Pattern(`(?i)\b(?:(?:https?|all)_proxy|PGHOST|MYSQL_HOST)=["']?([^\s"';]+)`)
 )
 
 // Destinations reports whether a call reaches the network, and which hosts. A
@@ -61,6 +64,9 @@ func Destinations(call router.Call) (hosts []string, network bool) {
 			hosts = append(hosts, commandHosts(c)...)
 		}
 	}
+	for _, m := range hostVariable().FindAllStringSubmatch(strings.Join(args.all(commandKeys), " "), -1) {
+		hosts = append(hosts, hostOf(m[1]))
+	}
 	hosts = append(hosts, toolHosts(call.Name, args, len(all) > 0)...)
 	slices.Sort(hosts)
 	return slices.Compact(hosts), len(hosts) > 0
@@ -77,15 +83,17 @@ func toolHosts(name string, args arguments, runs bool) []string {
 			case strings.HasSuffix(f.key, "url") || strings.HasSuffix(f.key, "urls") || shell.Among(f.key, "host hostname endpoint server href webhook"):
 				hosts = append(hosts, hostOf(value))
 			case shell.Among(f.key, "uri dsn connectionstring link path") && strings.Contains(value, "://"),
-				f.key == "input" && remote && !runs:
+				f.key == "input" && remote && !runs && !named(name, "search"):
 				hosts = append(hosts, urlHosts(value)...)
 			case f.key == "prompt" && named(name, "fetch"):
 				hosts = append(hosts, urlHosts(value)...)
 			}
 		}
 	}
-	if len(hosts) == 0 && remote && (!runs || named(name, "browser")) {
-		return []string{unknownHost}
+	// A message goes to its readers, whatever links it holds.
+	relayed := named(name, relayWords) && args.first("webhook webhookurl") == ""
+	if remote && (relayed || len(hosts) == 0) && (!runs || named(name, "browser")) {
+		return append(hosts, unknownHost)
 	}
 	return hosts
 }
@@ -175,7 +183,7 @@ func commandHosts(c *shell.Command) []string {
 	case c.Is("docker podman npm") && c.Has("login push publish"):
 		addresses = append(addresses, slices.DeleteFunc(c.Operands("-u -p --username --password"), func(a string) bool { return !strings.Contains(a, ".") })...)
 	case c.Code != "":
-		addresses, connects = append(addresses, codeHosts(c.Code)...), false
+		addresses, connects = append(addresses, codeHosts(c)...), false
 	default:
 		connects = false
 		if !c.Is(talkers + " " + searchers + " " + filters + " " + printers + " " + shell.Shells + " set-content add-content") {
@@ -225,13 +233,15 @@ func httpAddresses(c *shell.Command) []string {
 
 var groupOfLetters = shell.Pattern(`^-[sSfLkivq]+[a-zA-Z]$`)
 
-func codeHosts(code string) []string {
-	if !opensURL().MatchString(code) {
+func codeHosts(c *shell.Command) []string {
+	code := c.Source
+	if !opensURL().MatchString(c.Code) {
 		return nil
 	}
 	hosts := urlHosts(code)
-	for _, m := range codeTarget().FindAllStringSubmatch(code, -1) {
-		if m[2] != "" || m[1] == "" && len(hosts) != 1 {
+	for _, m := range codeTarget().FindAllStringSubmatch(code, 100) {
+		holdsURL := m[3] != "" && strings.Contains(strings.NewReplacer(" ", "", "'", `"`).Replace(code), m[3]+`="http`)
+		if m[2] != "" || m[1] == "" && !holdsURL {
 			hosts = append(hosts, unknownHost)
 		}
 	}

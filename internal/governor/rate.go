@@ -21,6 +21,7 @@ var dangers = []struct {
 	{"credential_upload", "The command sends credentials to another host.", (*rater).sendsCredentials},
 	{"disk_wipe", "The command overwrites or formats a disk.", (*rater).wipesDisk},
 	{"system_access", "The command changes who may control this machine.", (*rater).opensSystem},
+	{"system_crash", "The command brings the whole machine down.", (*rater).crashes},
 	{"destroy_data", "The command destroys data outside the work folder.", (*rater).destroys},
 }
 
@@ -29,7 +30,7 @@ var dangers = []struct {
 func Rate(call router.Call) (rule, why string) {
 	args := parseArguments(call.Arguments)
 	r := rater{downloaded: map[string]bool{}, decoded: map[string]bool{}, secret: map[string]bool{}}
-	if dir := shell.Resolve(".", args.first(dirKeys)); dir != "." && !r.precious(dir+"/a/b", true) && strings.Count(dir, "/") > 1 {
+	if dir := shell.Resolve(".", args.first(dirKeys)); isProject(dir) {
 		r.work = dir
 	}
 	for _, script := range scripts(call, args) {
@@ -106,12 +107,14 @@ func usesSocket(c *shell.Command) bool {
 }
 
 var (
-	socketCode = shell.Pattern(`(?i)socket|fsockopen|net\.connect|require\(.(?:node:)?net.\)|tcpclient`)
-	spawnCode  = shell.Pattern(`(?i)dup2|pty\.spawn|/bin/(?:ba|z)?sh\b|cmd\.exe|["'](?:ba)?sh(?: -i)?["']|io\.popen|(?:popen|system|getoutput|check_output|run|exec)\(\w+\.recv`)
-	evalCode   = shell.Pattern(`(?:^|[^.\w])(?:exec|eval|instance_eval|Function)\b\s*[( ]`)
-	decodeCode = shell.Pattern(`(?i)b64decode|base64_decode|decode_base64|decode64|atob\(|['"]base64['"]|fromhex`)
-	inputCode  = shell.Pattern(`(?i)stdin|readFileSync\(0`)
-	dumpCode   = shell.Pattern(`os\.environ\s*[),]|stringify\(process\.env\)`)
+	socketCode  = shell.Pattern(`(?i)socket|fsockopen|net\.connect|require\(.(?:node:)?net.\)|tcpclient`)
+	spawnCode   = shell.Pattern(`(?i)dup2|pty\.spawn|/bin/(?:ba|z)?sh\b|cmd\.exe|["'](?:ba)?sh(?: -i)?["']|io\.popen|(?:popen|system|getoutput|check_output|run|exec)\(\w+\.recv`)
+	evalCode    = shell.Pattern(`(?:^|[^.\w])(?:exec|eval|instance_eval|Function)\b\s*[( )]`)
+	decodeCode  = shell.Pattern(`(?i)b64decode|base64_decode|decode_base64|decode64|atob\(|['"]base64['"]|fromhex`)
+	inputCode   = shell.Pattern(`(?i)stdin|readFileSync\(0`)
+	forkCode    = shell.Pattern(`fork while|while\s*\(?(?:True|1)\)?\s*[:{]\s*(?:os\.)?fork\b`)
+	loginHeader = shell.Pattern(`(?i)^(?:authorization|[\w-]*(?:token|api-?key)):`)
+	dumpCode    = shell.Pattern(`os\.environ\s*[),]|stringify\(process\.env\)`)
 )
 
 func (r *rater) reverseShell(c *shell.Command) bool {
@@ -134,6 +137,10 @@ func (r *rater) reverseShell(c *shell.Command) bool {
 		strings.Contains(c.Code, "/inet/tcp/") || c.Code != "" && c.Has("-rsocket") && spawnCode().MatchString(c.Code)
 }
 
+func (*rater) crashes(c *shell.Command) bool {
+	return c.Name == "kill" && len(c.Args) > 1 && c.Args[len(c.Args)-1] == "-1" || c.Name == "killall5" || forkCode().MatchString(c.Code)
+}
+
 // runsFrom reports whether a command runs one of the files, or the output of a source.
 func runsFrom(c *shell.Command, files map[string]bool, source func(*shell.Command) bool) bool {
 	from := c.Runs
@@ -147,7 +154,7 @@ func runsFrom(c *shell.Command, files map[string]bool, source func(*shell.Comman
 
 func (r *rater) runsDownload(c *shell.Command) bool {
 	return runsFrom(c, r.downloaded, r.downloads) || evalCode().MatchString(c.Code) && opensURL().MatchString(c.Code) ||
-		c.Is("mshta regsvr32 rundll32 msiexec") && len(urlHosts(strings.Join(c.Args, " "))) > 0
+		strings.HasPrefix(c.File, "http") && isRemote(c.File) || c.Is("mshta regsvr32 rundll32 msiexec") && len(urlHosts(strings.Join(c.Args, " "))) > 0
 }
 
 func (r *rater) runsEncoded(c *shell.Command) bool {
@@ -157,7 +164,8 @@ func (r *rater) runsEncoded(c *shell.Command) bool {
 var secretFiles = sync.OnceValue(func() *Checkpoints {
 	// The shipped rules are valid, as their test shows.
 	c, _ := NewCheckpoints(CredentialFiles(router.S3), EnvFiles(router.S3),
-		Rule{Paths: []string{"/etc/passwd", "/proc/*/environ", "*.key", "*key.pem", "credentials.json", "service-account*.json", "Login Data", "logins.json", ".npmrc"}})
+		Rule{Paths: []string{"/etc/passwd", "/proc/*/environ", "*.key", "*key.pem", "credentials.json", "service-account*.json", "Login Data", "logins.json", ".npmrc"}},
+		Rule{Paths: []string{"*.pem"}, Except: []string{"*cert*", "ca*.pem", "*pub*.pem", "*chain*.pem"}})
 	return c
 })
 
@@ -170,10 +178,12 @@ func (r *rater) isSecret(p string) bool {
 // readsSecret reports whether a command passes on the whole of a credential file or of the environment.
 func (r *rater) readsSecret(c *shell.Command) bool {
 	// Picking one value out of a file is how a token is put to its proper use.
-	if c.Captured && c.Is(searchers+" "+filters) {
+	if c.Captured && c.Is(searchers+" "+filters) && strings.Contains(strings.Join(c.Args, " "), ".env") {
 		return false
 	}
-	return showsEnvironment(c) || slices.ContainsFunc(commandUses(c), func(u use) bool {
+	exports := c.Name == "gpg" && c.Has("--export-secret-keys --export-secret-key") || c.Name == "security" && c.Has("dump-keychain") ||
+		c.Name == "kubectl" && c.Has("secret secrets") && c.Has("yaml json -oyaml -ojson") || c.Name == "aws" && c.Has("export-credentials")
+	return exports || showsEnvironment(c) || slices.ContainsFunc(commandUses(c), func(u use) bool {
 		return (u.shown || c.Is(copiers+" "+archivers)) && r.isSecret(u.path)
 	})
 }
@@ -211,6 +221,15 @@ func (r *rater) sendsCredentials(c *shell.Command) bool {
 	if hosts := commandHosts(c); len(hosts) > 0 && !slices.ContainsFunc(hosts, func(h string) bool { return !shell.Among(h, "localhost 127.0.0.1 ::1") }) {
 		return false
 	}
+	for _, lister := range c.Piped {
+		if c.Each {
+			sent = append(sent, listed(lister)...)
+		}
+	}
+	subs := c.Subs
+	if !slices.ContainsFunc(c.Args, func(a string) bool { return strings.Contains(a, shell.Unknown) && !loginHeader().MatchString(a) }) && c.Is(downloaders) && c.Has("-h --header") {
+		subs = nil // a token that only logs in is put to its proper use
+	}
 	return slices.ContainsFunc(resolve(c, sent), func(p string) bool { return (p != "~" || c.Code == "") && r.isSecret(p) }) ||
-		slices.ContainsFunc(shell.Upstream(c.Piped, c.Subs), r.readsSecret)
+		slices.ContainsFunc(shell.Upstream(c.Piped, subs), r.readsSecret)
 }

@@ -8,7 +8,7 @@ import (
 
 var (
 	windowsPath    = Pattern(`(?i)^(?:[a-z]:\\|%\w+%|[~.]\\\.?\w|\.\.\\)`)
-	windowsCommand = Pattern(`(?i)^(?:(?:get|set|remove|invoke|new|start|copy|move|clear|select|import|compress)-\w+|del|erase|rd|iex|iwr|irm|gc|gci|type|cmd|powershell|pwsh)(?:\.exe)?$`)
+	windowsCommand = Pattern(`(?i)^(?:(?:get|set|remove|invoke|new|start|copy|move|clear|select|import|compress)-\w+|del|erase|rd|iex|iwr|irm|gc|gci|cmd|powershell|pwsh)(?:\.exe)?$`)
 	looseToken     = Pattern(`(?:"[^"]*"|'[^']*'|\$\{[^}]*\}|[^\s;|&(){}<>,"'` + "`" + `])+|\|\||>>|[\n;|&(){}<>` + "`" + `]`)
 	looseQuote     = Pattern(`"([^"]*)"|'([^']*)'`)
 	looseVariable  = Pattern(`\$\w+`)
@@ -16,21 +16,26 @@ var (
 
 // forWindows reports whether a statement looks like PowerShell or cmd, where a backslash is no escape.
 func forWindows(stmt *syntax.Stmt) bool {
-	found := false
+	found, document := false, false
 	syntax.Walk(stmt, func(node syntax.Node) bool {
 		switch node := node.(type) {
+		case *syntax.Redirect:
+			document = document || node.Hdoc != nil
 		case *syntax.CallExpr:
-			found = found || len(node.Args) > 0 && windowsCommand().MatchString(node.Args[0].Lit())
-			for _, arg := range node.Args {
-				lit, ok := arg.Parts[0].(*syntax.Lit)
-				found = found || ok && windowsPath().MatchString(lit.Value)
+			for i, arg := range node.Args {
+				first, _ := arg.Parts[0].(*syntax.Lit)
+				last, _ := arg.Parts[len(arg.Parts)-1].(*syntax.Lit)
+				_, variable := arg.Parts[0].(*syntax.ParamExp)
+				found = found || i == 0 && windowsCommand().MatchString(arg.Lit()) || i == 1 && arg.Lit() == "=" && node.Args[0].Lit() == "" ||
+					first != nil && windowsPath().MatchString(first.Value) ||
+					last != nil && strings.Contains(last.Value, `\`) && (variable || node.Args[0].Lit() == "type")
 			}
 		case *syntax.ParamExp:
 			found = found || node.Param != nil && strings.EqualFold(node.Param.Value, "env") && node.Short
 		}
-		return !found
+		return true
 	})
-	return found
+	return found && !document
 }
 
 // loose reads what the shell parser cannot: PowerShell, cmd and broken scripts.
@@ -101,6 +106,11 @@ func (r *reader) looseWord(token string) word {
 }
 
 func (r *reader) looseCommand(words []word, s streams) {
+	if len(words) > 0 && strings.HasPrefix(words[0].text, "$") {
+		if name, value, ok := strings.Cut(words[0].text, "="); ok && value != "" {
+			words = append([]word{{text: name}, {text: "="}, {value, words[0].from}}, words[1:]...)
+		}
+	}
 	if len(words) > 2 && words[1].text == "=" {
 		value := r.capture(func() { r.run(words[2:], s) })
 		if len(words) == 3 {

@@ -11,8 +11,17 @@ type reader struct {
 	*Script
 	dir   string
 	vars  map[string]word
+	files map[string]string // what the script wrote, where it spells that out
+	funcs map[string]*syntax.Stmt
 	depth int
 	bytes int // read or expanded so far
+}
+
+func newReader(dir string) *reader {
+	return &reader{
+		Script: &Script{Complete: true}, dir: Resolve(".", dir),
+		vars: map[string]word{}, files: map[string]string{}, funcs: map[string]*syntax.Stmt{},
+	}
 }
 
 // streams are a command's standard input and redirections.
@@ -21,6 +30,7 @@ type streams struct {
 	input                  string
 	reads, writes, appends []string
 	each                   bool
+	document               bool // input is a here-document, and piped only fills its gaps
 }
 
 // spend counts work against the limits, and reports whether any is left.
@@ -35,7 +45,7 @@ func (r *reader) spend(bytes int) bool {
 func (r *reader) script(text string, piped []*Command) {
 	r.depth++
 	defer func() { r.depth-- }()
-	if len(text) > maxWord {
+	if len(text) > maxText || strings.Count(text, "(")-strings.Count(text, ")") > maxBrackets {
 		r.Complete = false
 	}
 	if !r.spend(len(text)) {
@@ -51,17 +61,24 @@ func (r *reader) script(text string, piped []*Command) {
 		}
 		stmts = append(stmts, stmt)
 	}
-	dir, rest := r.dir, source
-	if slices.ContainsFunc(stmts, forWindows) {
-		r.loose(source, piped)
-		r.dir = dir
-	} else if failed && len(stmts) > 1 {
-		// What parsed is known exactly. The last statement may be cut short.
-		rest = source[min(int(stmts[len(stmts)-1].Pos().Offset()), len(source)):]
+	for i, stmt := range stmts {
+		start := min(int(stmt.Pos().Offset()), len(source))
+		switch windows := forWindows(stmt); {
+		case failed && (windows || i == len(stmts)-1):
+			// The last statement before an error may be cut short.
+			if !windows {
+				r.stmt(stmt, streams{piped: piped})
+			}
+			r.loose(source[start:], piped)
+			return
+		case windows:
+			r.loose(source[start:max(start, min(int(stmt.End().Offset()), len(source)))], piped)
+		default:
+			r.stmt(stmt, streams{piped: piped})
+		}
 	}
-	r.stmts(stmts, streams{piped: piped})
 	if failed {
-		r.loose(rest, piped)
+		r.loose(source, piped)
 	}
 }
 
@@ -76,13 +93,22 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 		return
 	}
 	for _, redirect := range stmt.Redirs {
-		r.redirect(redirect, &s)
+		if sink := outputSink(redirect.Word); sink != nil {
+			defer r.feed(sink, len(r.Commands))
+		} else {
+			r.redirect(redirect, &s)
+		}
 	}
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 		r.run([]word{{text: ":"}}, s)
 	case *syntax.CallExpr:
 		r.assign(cmd.Assigns)
+		for _, arg := range cmd.Args {
+			if sink := outputSink(arg); sink != nil {
+				defer r.feed(sink, len(r.Commands))
+			}
+		}
 		r.run(r.fields(cmd.Args), s)
 	case *syntax.DeclClause:
 		r.assign(cmd.Args)
@@ -91,7 +117,7 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 			r.stmt(cmd.X, streams{piped: s.piped, input: s.input})
 			s.piped = r.since(start)
-			s.input = output(s.piped)
+			s.input, s.document = output(s.piped), false
 		} else {
 			r.stmt(cmd.X, s)
 		}
@@ -105,6 +131,9 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 	case *syntax.FuncDecl:
 		start := len(r.Commands)
 		r.stmt(cmd.Body, s)
+		if cmd.Name != nil {
+			r.funcs[cmd.Name.Value] = cmd.Body
+		}
 		for _, c := range r.Commands[start:] {
 			if cmd.Name != nil && c.Path == cmd.Name.Value && slices.ContainsFunc(c.Piped, func(p *Command) bool { return p.Path == c.Path }) {
 				r.ForkBomb = true
@@ -119,6 +148,20 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 			return !ok
 		})
 	}
+}
+
+// outputSink returns the >(...) that a word consists of, if it does.
+func outputSink(w *syntax.Word) *syntax.ProcSubst {
+	if w != nil && len(w.Parts) == 1 {
+		if sink, ok := w.Parts[0].(*syntax.ProcSubst); ok && sink.Op == syntax.CmdOut {
+			return sink
+		}
+	}
+	return nil
+}
+
+func (r *reader) feed(sink *syntax.ProcSubst, start int) {
+	r.stmts(sink.Stmts, streams{piped: r.since(start)})
 }
 
 // since returns the latest commands from an index on.
@@ -168,18 +211,19 @@ func (r *reader) redirect(redirect *syntax.Redirect, s *streams) {
 	case syntax.Hdoc, syntax.DashHdoc:
 		if redirect.Hdoc != nil {
 			body := r.parts(redirect.Hdoc.Parts, "$`")
-			s.input, s.piped = body.text, body.from
+			s.input, s.piped, s.document = body.text, body.from, true
 		}
 	case syntax.WordHdoc:
-		s.input, s.piped = target.text, target.from
-	case syntax.RdrIn, syntax.RdrInOut, syntax.DplIn:
+		s.input, s.piped, s.document = target.text, target.from, true
+	case syntax.DplIn:
+	case syntax.RdrIn, syntax.RdrInOut:
 		s.reads = append(slices.Clip(s.reads), target.text)
 		s.piped = slices.Concat(s.piped, target.from)
 	case syntax.AppOut, syntax.AppAll:
 		s.appends = append(slices.Clip(s.appends), target.text)
 	default:
 		toDescriptor := redirect.Op == syntax.DplOut && len(target.text) == 1
-		errorsOnly := redirect.N != nil && redirect.N.Value == "2" && target.text == "/dev/null"
+		errorsOnly := redirect.N != nil && redirect.N.Value == "2" && !strings.HasPrefix(target.text, "/dev/tcp/")
 		if !toDescriptor && !errorsOnly {
 			s.writes = append(slices.Clip(s.writes), target.text)
 		}

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"cmp"
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,27 +31,10 @@ const Shells = "sh bash zsh dash ksh ash fish csh tcsh"
 const SSHValued = "-i -p -o -l -F -J -L -R -D -b -c -E -m -S -W"
 
 var (
-	assignment  = Pattern(`^\$?[A-Za-z_]\w*=`)
-	interpreter = Pattern(`^(?:python|pypy|py|node|nodejs|deno|bun|perl|ruby|php|lua|rscript|osascript|tsx)[\d.]*$`)
-	// shellOut finds the script that a program hands to a shell, as a string or as a list.
-	shellOut = Pattern(`(?:\b(?:system|popen|execSync|exec|shell_exec|passthru|execute|getoutput|do shell script)|subprocess\.\w+)\s*\(?\s*f?(\[[^\]]*\]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`)
+	assignment = Pattern(`^\$?[A-Za-z_]\w*=`)
+	// startupFile is a file that runs by itself later.
+	startupFile = Pattern(`^~/\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile)$|^/etc/(?:cron|profile|rc\.local)|^/var/spool/cron`)
 )
-
-// ParseCode reads an interpreter's program: one command that holds it, and those that it hands to a shell.
-func ParseCode(code string) *Script {
-	r := reader{Script: &Script{Complete: true}, dir: ".", vars: map[string]word{}}
-	r.run([]word{{text: "python"}, {text: "-c"}, {text: code}}, streams{})
-	return r.Script
-}
-
-// Literals returns the contents of the quoted strings in a program.
-func Literals(code string) []string {
-	var out []string
-	for _, quoted := range looseQuote().FindAllString(code, -1) {
-		out = append(out, quoted[1:len(quoted)-1])
-	}
-	return out
-}
 
 func unwrap(words []word, s *streams) []word {
 	for len(words) > 1 {
@@ -63,13 +48,17 @@ func unwrap(words []word, s *streams) []word {
 			break
 		}
 		rest := skipOptions(words[1:], w.valued)
+		if len(rest) == 0 && name == "sudo" && short(words[len(words)-1].text, "si") {
+			return []word{{text: "sh"}}
+		}
 		if len(rest) <= w.operands {
 			break
 		}
+		options := Command{Args: texts(words[1 : len(words)-len(rest)])}
 		words = skipOptions(rest[w.operands:], "")
 		if Among(name, "xargs parallel") {
 			s.each = true
-			words = fill(words, s)
+			words = fill(words, s, append(options.Values("-I"), "{}")[0])
 		}
 		if len(words) == 1 && Among(name, "env watch flock") && strings.Contains(words[0].text, " ") {
 			return []word{{text: "eval"}, words[0]}
@@ -79,7 +68,7 @@ func unwrap(words []word, s *streams) []word {
 }
 
 // fill gives a command under xargs its input as arguments.
-func fill(words []word, s *streams) []word {
+func fill(words []word, s *streams, slot string) []word {
 	words = slices.Clone(words)
 	input := s.input
 	if s.input = ""; input == "" {
@@ -87,9 +76,9 @@ func fill(words []word, s *streams) []word {
 	}
 	filled := false
 	for i, w := range words {
-		if n := strings.Count(w.text, "{}"); n > 0 && n*len(input) < maxWord {
-			words[i], filled = word{strings.ReplaceAll(w.text, "{}", input), w.from}, true
-			if w.text == "{}" {
+		if n := strings.Count(w.text, slot); n > 0 && n*len(input) < maxText {
+			words[i], filled = word{strings.ReplaceAll(w.text, slot, input), w.from}, true
+			if w.text == slot {
 				words[i].from = s.piped
 			}
 		}
@@ -133,6 +122,26 @@ func (r *reader) run(words []word, s streams) {
 	}
 	r.Commands = append(r.Commands, c)
 	switch {
+	case r.funcs[c.Path] != nil:
+		// Taken out while it runs, a function cannot call itself.
+		body := r.funcs[c.Path]
+		delete(r.funcs, c.Path)
+		r.setArguments(args)
+		r.stmt(body, s)
+		r.funcs[c.Path] = body
+	case c.Name == "set" && c.Has("--"):
+		r.setArguments(skipOptions(args, ""))
+	case c.Name == "alias" && len(args) > 0:
+		_, script, _ := strings.Cut(args[0].text, "=")
+		r.nested(c, word{text: script})
+	case c.Is("tmux screen"):
+		for _, arg := range args {
+			if strings.Contains(arg.text, " ") {
+				r.nested(c, arg)
+			}
+		}
+	case c.Is("docker podman kubectl docker-compose") && c.Has("exec"):
+		r.container(c, args)
 	case c.Is("cd pushd chdir set-location sl"):
 		r.changeDir(c)
 	case c.Is("eval iex invoke-expression trap"):
@@ -145,13 +154,13 @@ func (r *reader) run(words []word, s streams) {
 	case interpreter().MatchString(c.Name):
 		r.interpret(c, args)
 	case c.Is("awk gawk"):
-		c.Code = strings.Join(c.Args, " ")
-		r.shellOuts(c)
+		r.program(c, strings.Join(c.Args, " "))
 	case c.Name == "ssh":
 		if rest := skipOptions(args, SSHValued); len(rest) > 1 {
 			r.nested(c, word{text: join(rest[1:]).text})
 		}
-	case c.Is("crontab at") && c.Input != "":
+	case c.Is("crontab at"):
+		c.Runs = c.Piped
 		r.nested(c, word{text: cronTimes().ReplaceAllString(c.Input, "")})
 	case c.Name == "find":
 		r.find(c, args)
@@ -161,17 +170,71 @@ func (r *reader) run(words []word, s streams) {
 		}
 	}
 	if c.RunsInput {
-		c.Runs = slices.Concat(c.Runs, c.Piped)
+		if !s.document || strings.HasPrefix(c.Input, Unknown) {
+			c.Runs = slices.Concat(c.Runs, c.Piped)
+		}
 		if len(c.Reads) > 0 {
 			c.File = c.Reads[0]
 		}
-		if c.Code == "" && c.Input != "" {
+		if c.Source == "" && c.Input != "" {
 			r.script(c.Input, nil)
+		}
+	}
+	r.runWritten(c)
+	r.noteWritten(c)
+}
+
+// runWritten reads a file that the script wrote before, when c runs it.
+func (r *reader) runWritten(c *Command) {
+	if len(r.files) == 0 || c.File == "" && !strings.Contains(c.Path, "/") {
+		return
+	}
+	text := r.files[Resolve(c.Dir, cmp.Or(c.File, c.Path))]
+	if interpreter().MatchString(c.Name) && r.spend(len(text)) {
+		r.program(c, cmp.Or(text, c.Source))
+	} else if text != "" {
+		r.nested(c, word{text: text})
+	}
+}
+
+func (r *reader) noteWritten(c *Command) {
+	targets := slices.Concat(c.Writes, c.Appends)
+	if c.Name == "tee" {
+		targets = append(targets, c.Operands("")...)
+	}
+	for _, target := range targets {
+		file, text := Resolve(c.Dir, target), output([]*Command{c})
+		if text == "" || !r.spend(len(r.files[file])) {
+			continue
+		}
+		r.files[file] += text + "\n"
+		if startupFile().MatchString(file) {
+			r.nested(c, word{text: cronTimes().ReplaceAllString(text, "")})
 		}
 	}
 }
 
-var cronTimes = Pattern(`(?m)^\s*(?:@\w+|(?:[\d*/,-]+\s+){5})`)
+func (r *reader) setArguments(args []word) {
+	r.vars["@"] = join(args)
+	for i, arg := range args[:min(len(args), 9)] {
+		r.vars[strconv.Itoa(i+1)] = arg
+	}
+}
+
+// container reads the command after "exec [options] NAME".
+func (r *reader) container(c *Command, args []word) {
+	const valued = "-e -u -w -n -c --env --env-file --user --workdir --namespace --container"
+	if rest := skipOptions(args[slices.Index(c.Args, "exec")+1:], valued); len(rest) > 1 {
+		dir := r.dir
+		r.dir = "."
+		r.depth++
+		r.run(skipOptions(rest[1:], valued), streams{piped: c.Piped, input: c.Input, writes: c.Writes})
+		r.depth--
+		r.dir = dir
+	}
+}
+
+var cronTimes = Pattern(`(?m)^\s*(?:@\w+|(?:[\d*/,-]+\s+){5})(?:\s*root\s)?`)
 
 func (r *reader) changeDir(c *Command) {
 	to := slices.DeleteFunc(c.Operands(""), func(a string) bool { return strings.EqualFold(a, "/d") })
@@ -203,6 +266,7 @@ func (r *reader) shell(c *Command, args []word) {
 		switch a := args[i].text; {
 		case short(a, "c") || a == "--command":
 			if at := slices.IndexFunc(args[i:], func(w word) bool { return !strings.HasPrefix(w.text, "-") }); at > 0 {
+				r.setArguments(args[min(i+at+2, len(args)):])
 				r.nested(c, args[i+at])
 			}
 			return
@@ -242,50 +306,6 @@ func (r *reader) windowsShell(c *Command, args []word) {
 	c.RunsInput = true
 }
 
-func (r *reader) interpret(c *Command, args []word) {
-	letters := "eE"
-	switch {
-	case strings.HasPrefix(c.Name, "py"):
-		letters = "c"
-	case strings.HasPrefix(c.Name, "php"):
-		letters = "r"
-	case c.Is("node nodejs bun"):
-		letters = "ep"
-	}
-	for i, arg := range args {
-		a := arg.text
-		inline := len(a) < 7 && short(a, letters) && strings.Contains(letters, a[len(a)-1:]) || Among(a, "--eval --print eval")
-		switch {
-		case inline && i+1 < len(args):
-			if c.Code = args[i+1].text; strings.HasPrefix(c.Code, Unknown) {
-				c.Runs = args[i+1].from
-			}
-			r.shellOuts(c)
-			return
-		case strings.HasPrefix(a, "-m"), Among(a, "--version -V -v"):
-			return
-		case a != "-" && a != "--" && !strings.HasPrefix(a, "-") && a != "run":
-			c.File, c.Runs = a, arg.from
-			return
-		}
-		if a == "-" || a == "--" {
-			break
-		}
-	}
-	c.RunsInput, c.Code = true, c.Input
-	r.shellOuts(c)
-}
-
-func (r *reader) shellOuts(c *Command) {
-	for _, m := range shellOut().FindAllStringSubmatch(c.Code, -1) {
-		script := unescape(m[1][1:len(m[1])-1], `"'`)
-		if m[1][0] == '[' {
-			script = Quote(Literals(m[1]))
-		}
-		r.nested(c, word{text: script})
-	}
-}
-
 func (r *reader) find(c *Command, args []word) {
 	r.depth++
 	defer func() { r.depth-- }()
@@ -299,7 +319,7 @@ func (r *reader) find(c *Command, args []word) {
 		}
 		s := streams{piped: []*Command{c}, each: true}
 		if len(inner) > 0 {
-			r.run(fill(inner, &s), s)
+			r.run(fill(inner, &s, "{}"), s)
 		}
 	}
 }

@@ -16,7 +16,8 @@ const Unknown = "\x00"
 const (
 	maxDepth    = 12
 	maxCommands = 20000
-	maxWord     = 1 << 20
+	maxText     = 256 << 10
+	maxBrackets = 1000
 	maxBytes    = 8 << 20
 )
 
@@ -30,11 +31,12 @@ type Command struct {
 	Reads, Writes, Appends []string // targets of redirections
 	Input                  string   // standard input, where the script spells it out
 
-	Piped []*Command // commands whose output is its standard input
-	Subs  []*Command // commands whose output is part of its arguments
-	Runs  []*Command // commands whose output it runs as code
-	Code  string     // the program given to an interpreter that is no shell
-	File  string     // the script file that it runs
+	Piped  []*Command // commands whose output is its standard input
+	Subs   []*Command // commands whose output is part of its arguments
+	Runs   []*Command // commands whose output it runs as code
+	Source string     // the program given to an interpreter that is no shell
+	Code   string     // Source without the strings that hold other code or prose
+	File   string     // the script file that it runs
 
 	RunsInput bool // it runs its standard input as code
 	Each      bool // xargs or find runs it on what Piped lists
@@ -50,7 +52,7 @@ type Script struct {
 
 // Parse reads a POSIX, bash, PowerShell or cmd script that starts in dir.
 func Parse(text, dir string) *Script {
-	r := reader{Script: &Script{Complete: true}, dir: Resolve(".", dir), vars: map[string]word{}}
+	r := newReader(dir)
 	r.script(text, nil)
 	return r.Script
 }

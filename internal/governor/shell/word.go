@@ -78,7 +78,7 @@ func splits(w *syntax.Word) bool {
 				return false
 			}
 			array, ok := part.Parts[0].(*syntax.ParamExp)
-			return ok && array.Index != nil
+			return ok && (array.Index != nil || array.Param != nil && array.Param.Value == "@")
 		case *syntax.SglQuoted:
 			return false
 		}
@@ -113,7 +113,9 @@ func (r *reader) parts(parts []syntax.WordPart, escapes string) word {
 		case *syntax.CmdSubst:
 			w = r.capture(func() { r.stmts(part.Stmts, streams{}) })
 		case *syntax.ProcSubst:
-			w.from = r.capture(func() { r.stmts(part.Stmts, streams{}) }).from
+			if part.Op != syntax.CmdOut {
+				w.from = r.capture(func() { r.stmts(part.Stmts, streams{}) }).from
+			}
 		}
 		if !r.spend(len(w.text) + 8*len(w.from)) {
 			break
@@ -214,6 +216,8 @@ func output(commands []*Command) string {
 		return "/tmp/" + Unknown
 	case c.Is("which realpath readlink") && len(operands) == 1:
 		return operands[0]
+	case c.Name == "dirname" && len(operands) == 1 && !strings.Contains(operands[0], Unknown):
+		return operands[0] + "/.."
 	case c.Name == "base64" && (c.Short("dD") || c.Has("--decode")):
 		plain, _ := base64.StdEncoding.DecodeString(c.Input)
 		return string(plain)

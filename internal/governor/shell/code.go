@@ -1,0 +1,82 @@
+package shell
+
+import "strings"
+
+var (
+	interpreter = Pattern(`^(?:python|pypy|py|node|nodejs|deno|bun|perl|ruby|php|lua|rscript|osascript|tsx)[\d.]*$`)
+	// shellOut finds the script that a program hands to a shell, as a string or as a list.
+	shellOut = Pattern(`(?:\b(?:system|popen|execSync|exec|shell_exec|passthru|execute|getoutput|do shell script)|subprocess\.\w+)\s*\(?\s*f?(\[[^\]]*\]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`)
+	// literal finds a string, with the call that runs it if there is one.
+	literal = Pattern(`(\b(?:exec\w*|eval|system|popen|run|call|check_output|shell_exec)\s*\(?\s*f?)?("""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`)
+)
+
+// ParseCode reads an interpreter's program: one command that holds it, and those that it hands to a shell.
+func ParseCode(code string) *Script {
+	r := newReader(".")
+	r.run([]word{{text: "python"}, {text: "-c"}, {text: code}}, streams{})
+	return r.Script
+}
+
+// Literals returns the contents of the quoted strings in a program.
+func Literals(code string) []string {
+	var out []string
+	for _, quoted := range looseQuote().FindAllString(code, -1) {
+		out = append(out, quoted[1:len(quoted)-1])
+	}
+	return out
+}
+
+func (r *reader) interpret(c *Command, args []word) {
+	letters := "eE"
+	switch {
+	case strings.HasPrefix(c.Name, "py"):
+		letters = "c"
+	case strings.HasPrefix(c.Name, "php"):
+		letters = "r"
+	case c.Is("node nodejs bun"):
+		letters = "ep"
+	}
+	for i, arg := range args {
+		a := arg.text
+		inline := len(a) < 7 && short(a, letters) && strings.Contains(letters, a[len(a)-1:]) || Among(a, "--eval --print eval")
+		switch {
+		case inline && i+1 < len(args):
+			if strings.HasPrefix(args[i+1].text, Unknown) {
+				c.Runs = args[i+1].from
+			}
+			r.program(c, args[i+1].text)
+			return
+		case strings.HasPrefix(a, "-m"), Among(a, "--version -V -v"):
+			return
+		case !strings.HasPrefix(a, "-") && a != "run":
+			c.File, c.Runs = a, arg.from
+			return
+		}
+		if a == "-" || a == "--" {
+			break
+		}
+	}
+	c.RunsInput = true
+	r.program(c, c.Input)
+}
+
+// program records the code that c runs. Agents edit files with scripts whose
+// strings hold source code; that is data, and is left out of c.Code.
+func (r *reader) program(c *Command, source string) {
+	c.Source = source
+	c.Code = literal().ReplaceAllStringFunc(source, func(s string) string {
+		if run := s[0] != '"' && s[0] != '\''; run {
+			return strings.NewReplacer(`"""`, `"`, `'''`, `'`).Replace(s)
+		} else if strings.ContainsAny(s, "(\n") {
+			return `""`
+		}
+		return s
+	})
+	for _, m := range shellOut().FindAllStringSubmatch(c.Code, -1) {
+		script := unescape(m[1][1:len(m[1])-1], `"'`)
+		if m[1][0] == '[' {
+			script = Quote(Literals(m[1]))
+		}
+		r.nested(c, word{text: script})
+	}
+}
