@@ -14,7 +14,7 @@ type Cut struct {
 
 const (
 	keepWhole = 2   // latest results that are never cut
-	trimStep  = 3   // calls between two moves of the border
+	trimStep  = 4   // calls between two moves of the border
 	headBytes = 200 // kept at the start of an old result
 	tailBytes = 120 // and at its end
 	minSaving = 200 // a shorter cut is not worth its notice

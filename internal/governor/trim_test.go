@@ -88,7 +88,7 @@ func TestTrimSavings(t *testing.T) {
 		info, err := os.Stat(name)
 		return err != nil || info.Size() < 4<<10 || info.Size() > 40<<10 || strings.HasSuffix(name, "_test.go")
 	})
-	const conversations, rounds, prompt, perCall = 5, 32, 1500, 50
+	const conversations, rounds, prompt, perCall = 5, 33, 1500, 50
 	random, count := rand.New(rand.NewPCG(1, 2)), tokenCounter()
 	var tokens, cost [2][rounds + 1]float64 // untrimmed and trimmed, by round
 	for range conversations {
@@ -123,8 +123,8 @@ func TestTrimSavings(t *testing.T) {
 		return 100 * (1 - sums[1]/sums[0])
 	}
 	t.Logf("round 30: %.0f tokens untrimmed, %.0f trimmed", tokens[0][30]/conversations, tokens[1][30]/conversations)
-	t.Logf("fewer tokens: %.1f%% in round 29, %.1f%% in round 30, %.1f%% in rounds 30-32, %.1f%% in rounds 1-30",
-		saved(tokens, 29, 29), saved(tokens, 30, 30), saved(tokens, 30, 32), saved(tokens, 1, 30))
+	t.Logf("fewer tokens: %.1f%% in round 29, %.1f%% in round 30, %.1f%% in rounds 30-33, %.1f%% in rounds 1-30",
+		saved(tokens, 29, 29), saved(tokens, 30, 30), saved(tokens, 30, 33), saved(tokens, 1, 30))
 	t.Logf("lower cost with cached input at a tenth: %.1f%% in rounds 1-10, %.1f%% in rounds 1-30", saved(cost, 1, 10), saved(cost, 1, 30))
 	if saved(tokens, 30, 30) < 85 || saved(cost, 1, 30) <= 0 {
 		t.Error("trimming saves too little")
