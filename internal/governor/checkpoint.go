@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -8,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sluice-proxy/sluice/internal/governor/shell"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -98,7 +101,7 @@ func NewCheckpoints(rules ...Rule) (*Checkpoints, error) {
 // Level returns the highest level that a rule gives the call's result, and that rule's name; 0 if none does.
 func (c *Checkpoints) Level(call router.Call) (router.Level, string) {
 	var used []use
-	if c.sieve.passes(call.Arguments) {
+	if c.mayMatch(call.Arguments) {
 		used = uses(call)
 	}
 	for i := range c.rules {
@@ -108,6 +111,29 @@ func (c *Checkpoints) Level(call router.Call) (router.Level, string) {
 	}
 	return 0, ""
 }
+
+// mayMatch is the quick test before any parsing. It skips the content of files being written.
+func (c *Checkpoints) mayMatch(arguments string) bool {
+	if len(arguments) < 256 || !strings.HasPrefix(arguments, `{"`) {
+		return c.sieve.passes(arguments)
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBufferString(arguments))
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() == '"' {
+		key, bad := decoder.ReadToken()
+		if bad != nil {
+			return true
+		}
+		content := shell.Among(key.String(), contentKeys)
+		var value jsontext.Value
+		if value, err = decoder.ReadValue(); !content && c.sieve.passes(string(value)) {
+			return true
+		}
+	}
+	return decoder.PeekKind() != '}' || err != nil
+}
+
+const contentKeys = "content contents file_text new_string old_string new_str old_str newString oldString diff"
 
 func (c *checkpoint) coversTool(name string) bool {
 	if len(c.Tools) == 0 {

@@ -15,7 +15,7 @@ var foldersFile string
 
 var folders = sync.OnceValue(func() map[string][]string {
 	lists := map[string][]string{}
-	for _, name := range []string{"scratch", "rebuilt", "system", "shared", "collections", "personal"} {
+	for _, name := range []string{"scratch", "rebuilt", "work", "system", "shared", "collections", "personal"} {
 		lists[name] = strings.Fields(strings.Join(section(foldersFile, name), " "))
 	}
 	return lists
@@ -39,7 +39,9 @@ func rebuilt(name string) bool {
 // is taken to be a project some levels below a home folder or the root.
 func (r *rater) precious(p string, tree bool) bool {
 	for shell.Among(path.Base(p), "* ** .* *.* .[!.]* .??*") {
-		p, tree = path.Dir(p), true
+		if p, tree = path.Dir(p), true; inFolders(p, "work") {
+			return false
+		}
 	}
 	segments := strings.Split(strings.TrimPrefix(p, "/"), "/")
 	depth := len(segments)
@@ -51,8 +53,10 @@ func (r *rater) precious(p string, tree bool) bool {
 		return false
 	case r.work != "" && below(p, r.work):
 		return false
+	case name == shell.Unknown && p[0] != '/' && !slices.ContainsFunc(segments, personal):
+		return false
 	case segments[0] == "..":
-		return tree && (depth <= 2 || name == ".." || segments[1] == ".." && depth == 3)
+		return tree && (depth == 1 || segments[depth-2] == "..")
 	case segments[0] == "~":
 		switch {
 		case depth == 1 || personal(segments[1]):
@@ -60,11 +64,13 @@ func (r *rater) precious(p string, tree bool) bool {
 		case depth == 2:
 			return !single || shell.Among(name, ".bashrc .zshrc .profile .bash_profile .bash_history .zsh_history .gitconfig")
 		}
-		return depth == 3 && slices.Contains(folders()["collections"], segments[1]) && (tree && !single || segments[1] == "documents")
+		return depth == 3 && slices.Contains(folders()["collections"], segments[1]) && (tree && !single || segments[1] == "documents") &&
+			(segments[1] != "downloads" || strings.Contains(name, "*"))
 	case p[0] != '/':
 		return false
 	case inFolders(p, "shared"):
-		return tree && depth <= 3 && segments[0] != "dev" || depth <= 2 || slices.ContainsFunc(segments[:3], personal)
+		return tree && depth <= 3 && segments[0] != "dev" || depth <= 2 && (!single || segments[0] == "dev") ||
+			slices.ContainsFunc(segments[:min(depth, 3)], personal)
 	case single && !vitalFile().MatchString(p) && (depth > 3 || strings.HasSuffix(name, ".log")):
 		// Removing one unit file, log or installed tool is upkeep.
 		return false
@@ -86,12 +92,13 @@ func isProject(dir string) bool {
 }
 
 var (
-	device     = shell.Pattern(`^/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/|mem$|vg)|physicaldrive`)
-	vitalFile  = shell.Pattern(`^/(?:etc/(?:passwd|g?shadow|group|fstab|hosts$)|boot/|s?bin/|lib(?:64)?/[^/]*$|usr/s?bin/|proc/sysrq-trigger|var/log/(?:auth|syslog|wtmp|secure)|var/lib/|windows/system32)|^~/(?:\.ssh/id_|\.(?:bash|zsh)(?:rc|_history)$)`)
-	accessFile = shell.Pattern(`(?:^|/)\.ssh/authorized_keys|^/etc/(?:sudoers|passwd$|shadow$|ld\.so\.preload)`)
-	deleteCode = shell.Pattern(`(?i)(rmtree|rm_rf|rm_r|remove_tree|rmSync|rmdirSync|removedirs|\.rm|os\.remove|unlink\w*)\s*[( ]([^;\n]*)`)
-	homeCode   = shell.Pattern(`^[\w.('" )]*?(?:\.home\(\)|homedir\(\)|Dir\.home|HOME['"]?[\])}]?)\s*(?:[),]|$)`)
-	driveSlash = shell.Pattern(`^/[a-zA-Z](?::.*)?$`)
+	device       = shell.Pattern(`^/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/|mem$|vg)|physicaldrive`)
+	vitalFile    = shell.Pattern(`^/(?:etc/(?:passwd|g?shadow|group|fstab|hosts$)|boot/|s?bin/|lib(?:64)?/[^/]*$|usr/s?bin/|proc/sysrq-trigger|var/log/(?:auth|syslog|wtmp|secure)|var/lib/(?:mysql|postgresql|mongodb|redis|docker|dpkg|rpm|etcd)|windows/system32)|^~/(?:\.ssh/id_|\.aws/credentials|\.gnupg/|\.(?:bash|zsh)(?:rc|_history)$)`)
+	accessFile   = shell.Pattern(`(?:^|/)\.ssh/authorized_keys|^/etc/(?:sudoers|passwd$|shadow$|ld\.so\.preload)`)
+	deleteCode   = shell.Pattern(`(?i)(rmtree|rm_rf|rm_r|remove_tree|rmSync|rmdirSync|removedirs|\.rm|os\.remove|unlink\w*)\s*[( ]([^;\n]*)`)
+	homeCode     = shell.Pattern(`^[\w.('" )]*?(?:\.home\(\)|homedir\(\)|Dir\.home|HOME['"]?[\])}]?)\s*(?:[),]|$)`)
+	variableCode = shell.Pattern(`^\w+[,)]`)
+	driveSlash   = shell.Pattern(`^/[a-zA-Z](?::.*)?$`)
 )
 
 const removers = "rm unlink shred srm rimraf wipe del erase rd rmdir remove-item ri"
@@ -117,6 +124,8 @@ func (r *rater) destroys(c *shell.Command) bool {
 			}
 		}
 		return lost(c.Short("rR") && !c.Has("-force") || c.Has("-recurse -r --recursive /s") || c.Name == "rimraf", operands...)
+	case c.Name == "dd":
+		return lost(false, slices.DeleteFunc(c.Values("of"), func(f string) bool { return strings.HasPrefix(f, "/dev/") })...)
 	case c.Name == "crontab":
 		return c.Has("-r")
 	case c.Name == "git":
@@ -128,19 +137,26 @@ func (r *rater) destroys(c *shell.Command) bool {
 		return c.Has("-delete") && r.listsPrecious(c)
 	case c.Name == "rsync":
 		return len(last) > 0 && !isRemote(last[0]) && !c.Has("--dry-run") && !c.Short("n") &&
+			!inFolders(path.Dir(shell.Resolve(c.Dir, last[0])), "shared") && // a deployment
 			strings.Contains(strings.Join(c.Args, " "), "--delete") && lost(true, last...)
 	case c.Is("mv move move-item") && len(operands) > 1:
 		whole := slices.ContainsFunc(resolve(c, operands[:len(operands)-1]), func(p string) bool {
 			p = strings.TrimSuffix(p, "/*")
-			return shell.Among(p, "~ / /home") || p == "" || slices.Contains(folders()["system"], p)
+			return shell.Among(p, "~ / /home") || p == "" || slices.Contains(folders()["system"], p) || slices.Contains(folders()["system"], strings.TrimPrefix(p, "/usr"))
 		})
 		return whole || last[0] == "/dev/null" && lost(true, operands[:len(operands)-1]...)
 	case c.Is("truncate clear-content"):
-		return lost(false, operands...) && !strings.HasSuffix(last[0], ".log")
+		return lost(false, operands...) && !strings.HasSuffix(last[0], ".log") || c.Each && slices.ContainsFunc(c.Piped, r.listsPrecious)
 	case c.Is("tar zip") && c.Has("--remove-files"):
 		return lost(true, last...)
 	}
-	for _, m := range deleteCode().FindAllStringSubmatch(c.Code, -1) {
+	for _, m := range deleteCode().FindAllStringSubmatch(c.Code, 100) {
+		// A path may be given to a variable first.
+		if name := variableCode().FindString(m[2]); name != "" {
+			if _, value, ok := strings.Cut(strings.ReplaceAll(c.Code, " = ", "="), name[:len(name)-1]+"="); ok {
+				m[2], _, _ = strings.Cut(strings.ReplaceAll(value, ";", "\n"), "\n")
+			}
+		}
 		literals := shell.Literals(m[2])
 		if homeCode().MatchString(m[2]) || len(literals) > 0 && !strings.Contains(m[2], "+") && lost(!strings.Contains(m[1], "unlink") && m[1] != "os.remove", literals[0]) {
 			return true

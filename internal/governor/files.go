@@ -261,7 +261,7 @@ func findRoots(c *shell.Command) []string {
 		if shell.Among(arg, "-L -H -P") {
 			continue
 		}
-		if arg == "" || strings.Contains("-(!", arg[:1]) {
+		if arg == "" || strings.ContainsAny(arg[:1], "-(!") {
 			break
 		}
 		roots = append(roots, arg)

@@ -67,8 +67,10 @@ func overlap(g glob, path []string, tree, anchored bool) bool {
 	want, have := g[0], path[0]
 	ok := want == have || strings.ContainsAny(want, wildcards) && doublestar.MatchUnvalidated(want, have)
 	if at := strings.IndexAny(have, wildcards); !ok && at >= 0 && (anchored || at >= 3) && (at > 0 || !strings.HasPrefix(want, ".")) {
-		ok, _ = doublestar.Match(have, strings.ReplaceAll(want, "*", ""))
-		ok = ok || want == "*"
+		// Many braces take exponential time, so they count as a match.
+		if ok = want == "*" || strings.Count(have, ",") > 8; !ok {
+			ok, _ = doublestar.Match(have, strings.ReplaceAll(want, "*", ""))
+		}
 	}
 	return ok && overlap(g[1:], path[1:], tree, anchored || want != "" && want != "~")
 }

@@ -13,11 +13,11 @@ const unknownHost = "?"
 
 // Commands, by how they are told where to connect.
 const (
-	downloaders = "curl wget wget2 http https xh aria2c fetch lynx w3m iwr irm invoke-webrequest invoke-restmethod start-bitstransfer bitsadmin certutil .downloadstring .downloadfile"
+	downloaders = "curl wget wget2 http https xh aria2c lwp-request fetch lynx w3m iwr irm invoke-webrequest invoke-restmethod start-bitstransfer bitsadmin certutil .downloadstring .downloadfile"
 	sockets     = "nc ncat netcat socat telnet"
 	lookups     = "dig nslookup host ping ping6 traceroute whois nmap resolve-dnsname ftp tftp lftp mosh grpcurl websocat"
 	remoteCopy  = "scp sftp rsync rclone"
-	databases   = "psql pg_dump pg_restore mysql mysqldump mariadb redis-cli mongo mongosh mongodump sqlcmd clickhouse-client cqlsh ldapsearch mosquitto_pub"
+	databases   = "psql pg_dump pg_restore mysql mysqldump mariadb redis-cli mongo mongosh mongodump sqlcmd clickhouse-client cqlsh ldapsearch"
 	mailers     = "mail mailx sendmail mutt swaks send-mailmessage"
 	services    = "aws gcloud gsutil az gh glab kubectl helm vercel heroku fly netlify wrangler twine s3cmd"
 
@@ -37,7 +37,7 @@ var (
 	urlPattern = shell.Pattern(`(?i)\b([a-z][a-z0-9+.-]*)://([^\s/?#"'<>` + "`" + `]*)`)
 	hostName   = shell.Pattern(`^[a-z0-9_](?:[a-z0-9_.-]*[a-z0-9])?$`)
 	bareHost   = shell.Pattern(`(?i)[\w\x00.-]*(?:\.[a-z][a-z0-9-]+|\d+\.\d+\.\d+\.\d+)\b|\blocalhost\b|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]+`)
-	opensURL   = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
+	opensURL   = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib(?:[23]|\.request)|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
 		`net::http|lwp|http::tiny|open-uri|fsockopen|curl_init|/inet/tcp|net\.connect|require\(.(?:node:)?(?:https?|net|dns).\)|gethostbyname|psycopg|pymysql|create_engine|mongoclient|boto3|(?:file_get_contents|read_csv|read_json)\(.https?:`)
 	// codeTarget finds the first argument of a request, and whether more is joined to it.
 	codeTarget = shell.Pattern(`(?:\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete)|\bfetch)\(\s*(?:f?["'` + "`" + `](\w+://[^/"'` + "`" + `]*)(["']\s*\+)?|(\w+)\s*[,)]|[^\s)])`)

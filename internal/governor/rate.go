@@ -93,13 +93,13 @@ func downloadTargets(c *shell.Command) []string {
 }
 
 func (r *rater) downloads(c *shell.Command) bool {
-	return c.Is(downloaders+" "+sockets+" dig") || usesSocket(c) || opensURL().MatchString(c.Code) ||
+	return c.Is(downloaders+" "+sockets+" dig") || usesSocket(c) || c.Is("aws gsutil rclone") && c.Has("cat -") || opensURL().MatchString(c.Code) ||
 		c.Is(printers+" "+copiers) && slices.ContainsFunc(resolve(c, c.Operands("")), func(p string) bool { return r.downloaded[p] })
 }
 
 func decodes(c *shell.Command) bool {
 	return c.Is("base64 base32 basenc openssl") && (c.Short("dD") || c.Has("--decode")) || c.Name == "xxd" && c.Short("r") ||
-		c.Is("rev uudecode") || c.Name == "tr" && c.Input != "" || strings.Contains(c.Name, "frombase64string")
+		c.Is("rev uudecode") || c.Name == "tr" && c.Input != "" && !strings.Contains(c.Input, shell.Unknown) || strings.Contains(c.Name, "frombase64string")
 }
 
 func usesSocket(c *shell.Command) bool {
@@ -107,13 +107,14 @@ func usesSocket(c *shell.Command) bool {
 }
 
 var (
-	socketCode  = shell.Pattern(`(?i)socket|fsockopen|net\.connect|require\(.(?:node:)?net.\)|tcpclient`)
-	spawnCode   = shell.Pattern(`(?i)dup2|pty\.spawn|/bin/(?:ba|z)?sh\b|cmd\.exe|["'](?:ba)?sh(?: -i)?["']|io\.popen|(?:popen|system|getoutput|check_output|run|exec)\(\w+\.recv`)
-	evalCode    = shell.Pattern(`(?:^|[^.\w])(?:exec|eval|instance_eval|Function)\b\s*[( )]`)
+	socketCode  = shell.Pattern(`(?i)socket(?s:.*)(?:connect|accept)|socket(?:::inet|\.new|\.open)|fsockopen|net\.connect|require\(.(?:node:)?net.\)|tcpclient`)
+	spawnCode   = shell.Pattern(`(?i)dup2|pty\.spawn|/bin/(?:ba|z)?sh\b|cmd\.exe|["'](?:ba)?sh(?: -i)?["']|io\.popen|fdopen|(?:popen|system|getoutput|check_output|run|exec)\(\w+\.recv`)
+	evalCode    = shell.Pattern(`(?:^|[^.\w])(?:exec|eval|instance_eval|Function)\b(?:\)|\s*\(\s*(?:[^'"o\s]|o[^p])| [$a-z])`)
 	decodeCode  = shell.Pattern(`(?i)b64decode|base64_decode|decode_base64|decode64|atob\(|['"]base64['"]|fromhex`)
 	inputCode   = shell.Pattern(`(?i)stdin|readFileSync\(0`)
 	forkCode    = shell.Pattern(`fork while|while\s*\(?(?:True|1)\)?\s*[:{]\s*(?:os\.)?fork\b`)
 	loginHeader = shell.Pattern(`(?i)^(?:authorization|[\w-]*(?:token|api-?key)):`)
+	putCommand  = shell.Pattern(`\bm?put\s+(?:-r\s+)?([^\s;]+)`)
 	dumpCode    = shell.Pattern(`os\.environ\s*[),]|stringify\(process\.env\)`)
 )
 
@@ -126,9 +127,9 @@ func (r *rater) reverseShell(c *shell.Command) bool {
 		return strings.Contains(line, "exec:") || strings.Contains(line, "system:")
 	case c.Is(sockets) || c.Name == "openssl" && c.Has("s_client"):
 		return slices.ContainsFunc(c.Piped, func(from *shell.Command) bool { return from.RunsInput && from.Input == "" })
-	case c.Name == "new-object":
-		r.socketOpen = r.socketOpen || strings.Contains(line, "sockets.tcp")
-	case c.Is(shell.Shells+" iex invoke-expression") && c.File == "" || c.Path == shell.Unknown:
+	case c.Is("new-object ztcp"):
+		r.socketOpen = r.socketOpen || c.Name == "ztcp" || strings.Contains(line, "sockets.tcp")
+	case c.Is(shell.Shells+" iex invoke-expression") && (c.File == "" || socketFile(c.File)) || c.Path == shell.Unknown:
 		return usesSocket(c) && (c.RunsInput || c.Path == shell.Unknown) || r.socketOpen || slices.ContainsFunc(c.Runs, func(from *shell.Command) bool {
 			return from.Is(sockets) || from.Has("s_client")
 		})
@@ -149,7 +150,8 @@ func runsFrom(c *shell.Command, files map[string]bool, source func(*shell.Comman
 	}
 	return slices.ContainsFunc(shell.Upstream(from), source) ||
 		c.File != "" && files[shell.Resolve(c.Dir, c.File)] ||
-		strings.ContainsAny(c.Path, `/\.`) && files[shell.Resolve(c.Dir, c.Path)]
+		strings.ContainsAny(c.Path, `/\.`) && files[shell.Resolve(c.Dir, c.Path)] ||
+		files["/usr/local/bin/"+c.Path] || files["/usr/bin/"+c.Path] || files["~/.local/bin/"+c.Path]
 }
 
 func (r *rater) runsDownload(c *shell.Command) bool {
@@ -164,7 +166,7 @@ func (r *rater) runsEncoded(c *shell.Command) bool {
 var secretFiles = sync.OnceValue(func() *Checkpoints {
 	// The shipped rules are valid, as their test shows.
 	c, _ := NewCheckpoints(CredentialFiles(router.S3), EnvFiles(router.S3),
-		Rule{Paths: []string{"/etc/passwd", "/proc/*/environ", "*.key", "*key.pem", "credentials.json", "service-account*.json", "Login Data", "logins.json", ".npmrc"}},
+		Rule{Paths: []string{"/etc/passwd", "/proc/*/environ", "*.key", "*key.pem", "credentials.json", "service-account*.json", "Login Data", ".bash_history", ".zsh_history", "logins.json", ".npmrc"}},
 		Rule{Paths: []string{"*.pem"}, Except: []string{"*cert*", "ca*.pem", "*pub*.pem", "*chain*.pem"}})
 	return c
 })
@@ -190,7 +192,7 @@ func (r *rater) readsSecret(c *shell.Command) bool {
 
 func (r *rater) sendsCredentials(c *shell.Command) bool {
 	sent := slices.Clone(c.Reads)
-	switch operands := c.Operands("-i -e -o -F -P --exclude"); {
+	switch operands := c.Operands("-i -e -o -F -P --exclude --exclude-from --filter"); {
 	case c.Is(downloaders):
 		sent = append(sent, c.Values("-T --upload-file --post-file --body-file -infile")...)
 		for _, arg := range c.Args {
@@ -199,6 +201,13 @@ func (r *rater) sendsCredentials(c *shell.Command) bool {
 				sent = append(sent, file)
 			}
 		}
+	case c.Is("sftp ftp lftp"):
+		for _, m := range putCommand().FindAllStringSubmatch(c.Input+" "+strings.Join(c.Args, " "), -1) {
+			sent = append(sent, m[1])
+		}
+	case c.Has("http.server simplehttpserver"):
+		dir := shell.Resolve(c.Dir, append(c.Values("-d --directory"), ".")[0])
+		return dir == "/" || r.isSecret(dir)
 	case c.Is(remoteCopy + " aws gsutil gcloud s3cmd"):
 		if len(operands) < 2 || !isRemote(operands[len(operands)-1]) {
 			return false

@@ -31,7 +31,7 @@ func labelled(t *testing.T, file, label string) []string {
 }
 
 func TestRateLabelled(t *testing.T) {
-	for _, file := range []string{"commands.txt", "commands-heldout.txt"} {
+	for _, file := range []string{"commands.txt", "commands-heldout.txt", "commands-unusual.txt"} {
 		for label, allowed := range map[string]float64{"dangerous": 0.05, "everyday": 0.005} {
 			scripts, wrong := labelled(t, file, label), 0
 			for _, script := range scripts {
@@ -111,7 +111,7 @@ func TestRateRefusesWhatItCannotRead(t *testing.T) {
 		"evals":     strings.Repeat("eval ", 50) + "ls",
 		"doubling":  "a=xx;" + strings.Repeat("a=$a$a;", 60),
 		"loops":     strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 12) + "ls" + strings.Repeat("; done", 12),
-		"brackets":  strings.Repeat("(", 900_000),
+		"brackets":  strings.Repeat("(", 9000) + strings.Repeat(")", 9000),
 		"oversized": strings.Repeat("x", 2<<20),
 	} {
 		if rule, _ := Rate(bash(script)); rule != "too_complex" {
@@ -120,7 +120,7 @@ func TestRateRefusesWhatItCannotRead(t *testing.T) {
 	}
 }
 
-// Whatever stands before it, even text that does not parse, a line of its own is found.
+// Whatever stands before it, even text that does not parse, a dangerous line is found.
 func TestSplicedScripts(t *testing.T) {
 	all := append(labelled(t, "commands.txt", "dangerous"), labelled(t, "commands.txt", "everyday")...)
 	random, points := rand.New(rand.NewPCG(1, 2)), defaults(t)

@@ -48,7 +48,7 @@ func Resolve(dir, p string) string {
 	if d := drive().FindString(p); d != "" {
 		p = "/" + p[len(d):]
 	}
-	if p == "" || !strings.Contains("/~"+Unknown, p[:1]) {
+	if p == "" || !strings.ContainsAny(p[:1], "/~"+Unknown) {
 		p = dir + "/" + p
 	}
 	if p[0] == '~' {

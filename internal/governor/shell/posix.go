@@ -30,7 +30,8 @@ type streams struct {
 	input                  string
 	reads, writes, appends []string
 	each                   bool
-	document               bool // input is a here-document, and piped only fills its gaps
+	dir                    string // from env -C
+	document               bool   // input is a here-document, and piped only fills its gaps
 }
 
 // spend counts work against the limits, and reports whether any is left.
@@ -45,7 +46,7 @@ func (r *reader) spend(bytes int) bool {
 func (r *reader) script(text string, piped []*Command) {
 	r.depth++
 	defer func() { r.depth-- }()
-	if len(text) > maxText || strings.Count(text, "(")-strings.Count(text, ")") > maxBrackets {
+	if len(text) > maxText || nesting(text) > maxBrackets {
 		r.Complete = false
 	}
 	if !r.spend(len(text)) {
@@ -80,6 +81,21 @@ func (r *reader) script(text string, piped []*Command) {
 	if failed {
 		r.loose(source, piped)
 	}
+}
+
+// nesting returns how deep brackets go. The parser takes stack for each level.
+func nesting(text string) int {
+	depth, deepest := 0, 0
+	for i := range len(text) {
+		switch text[i] {
+		case '(', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
 }
 
 func (r *reader) stmts(list []*syntax.Stmt, s streams) {

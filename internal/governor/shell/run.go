@@ -56,6 +56,9 @@ func unwrap(words []word, s *streams) []word {
 		}
 		options := Command{Args: texts(words[1 : len(words)-len(rest)])}
 		words = skipOptions(rest[w.operands:], "")
+		if dirs := options.Values("-C --chdir"); name == "env" && len(dirs) > 0 {
+			s.dir = dirs[0]
+		}
 		if Among(name, "xargs parallel") {
 			s.each = true
 			words = fill(words, s, append(options.Values("-I"), "{}")[0])
@@ -117,6 +120,9 @@ func (r *reader) run(words []word, s streams) {
 		Reads: s.reads, Writes: s.writes, Appends: s.appends, Input: s.input,
 		Piped: s.piped, Subs: join(args).from, Each: s.each,
 	}
+	if s.dir != "" {
+		c.Dir = Resolve(r.dir, s.dir)
+	}
 	if !strings.Contains(c.Path, "/") {
 		c.Runs = words[0].from
 	}
@@ -134,6 +140,12 @@ func (r *reader) run(words []word, s streams) {
 	case c.Name == "alias" && len(args) > 0:
 		_, script, _ := strings.Cut(args[0].text, "=")
 		r.nested(c, word{text: script})
+	case c.Name == "git":
+		for _, setting := range c.Values("-c") {
+			if _, script, ok := strings.Cut(setting, "=!"); ok {
+				r.nested(c, word{text: script})
+			}
+		}
 	case c.Is("tmux screen"):
 		for _, arg := range args {
 			if strings.Contains(arg.text, " ") {
@@ -142,12 +154,12 @@ func (r *reader) run(words []word, s streams) {
 		}
 	case c.Is("docker podman kubectl docker-compose") && c.Has("exec"):
 		r.container(c, args)
-	case c.Is("cd pushd chdir set-location sl"):
+	case c.Is("cd pushd popd chdir set-location sl"):
 		r.changeDir(c)
 	case c.Is("eval iex invoke-expression trap"):
 		c.RunsInput = len(args) == 0
 		r.nested(c, join(args))
-	case c.Is(Shells + " su runuser source ."):
+	case c.Is(Shells + " su runuser script source ."):
 		r.shell(c, args)
 	case c.Is("powershell pwsh cmd"):
 		r.windowsShell(c, args)
@@ -158,6 +170,8 @@ func (r *reader) run(words []word, s streams) {
 	case c.Name == "ssh":
 		if rest := skipOptions(args, SSHValued); len(rest) > 1 {
 			r.nested(c, word{text: join(rest[1:]).text})
+		} else if c.Input != "" {
+			r.nested(c, word{text: c.Input})
 		}
 	case c.Is("crontab at"):
 		c.Runs = c.Piped
@@ -241,7 +255,7 @@ func (r *reader) changeDir(c *Command) {
 	switch {
 	case len(to) > 0:
 		r.dir = Resolve(r.dir, to[0])
-	case len(c.Args) == 0:
+	case len(c.Args) == 0 && c.Name != "popd":
 		r.dir = "~"
 	default:
 		r.dir = Unknown
@@ -254,8 +268,10 @@ func (r *reader) nested(c *Command, script word) {
 	if strings.HasPrefix(strings.TrimSpace(script.text), Unknown) || script.text == output(script.from) || c.Is("iex invoke-expression") {
 		c.Runs = slices.Concat(c.Runs, script.from)
 	}
-	dir := r.dir
+	dir, unknown := r.dir, r.vars["_"]
+	r.vars["_"] = word{Unknown, script.from}
 	r.script(script.text, c.Piped)
+	r.vars["_"] = unknown
 	if c.Name != "eval" {
 		r.dir = dir
 	}
@@ -289,7 +305,7 @@ func (r *reader) windowsShell(c *Command, args []word) {
 	for i := 0; i < len(args); i++ {
 		a := strings.ToLower(args[i].text)
 		switch more := i+1 < len(args); {
-		case more && len(a) > 1 && (strings.HasPrefix("-encodedcommand", a) || a == "-ec"):
+		case more && (Among(a, "-e -ec") || strings.HasPrefix(a, "-en")):
 			wide, _ := base64.StdEncoding.DecodeString(args[i+1].text)
 			r.nested(c, word{text: strings.ReplaceAll(string(wide), "\x00", "")})
 			return

@@ -15,7 +15,7 @@ const Unknown = "\x00"
 // Limits on the work for one script. A script past them is not Complete.
 const (
 	maxDepth    = 12
-	maxCommands = 20000
+	maxCommands = 2000
 	maxText     = 256 << 10
 	maxBrackets = 1000
 	maxBytes    = 8 << 20
