@@ -1,6 +1,13 @@
 // Package complexity estimates how hard a conversation's last request is.
 package complexity
 
+import (
+	_ "embed"
+	"math"
+
+	"github.com/sluice-proxy/sluice/internal/complexity/model"
+)
+
 // A Tier is a class of work.
 type Tier string
 
@@ -47,15 +54,84 @@ func AtLeastFloor(c Conversation, tier Tier) Tier {
 	return tier
 }
 
-// Classify estimates the tier by the conversation's length. bias trades cost (-1) against quality (1).
+const (
+	// A follow-up is traced back through at most this many of the user's turns, and this many messages.
+	maxTurns, maxMessages = 6, 64
+	// An offer stands within this many bytes of an answer's end.
+	offerBytes = 600
+	// Below this probability of a follow-up, earlier turns are not read.
+	minFollowUp = 0.05
+	// A wrong SIMPLE costs an answer and a wrong MEDIUM only money, so SIMPLE must lead by this factor.
+	simpleMargin = 1.3
+	// At bias 1, each step up the ladder multiplies a tier's odds by e to this power.
+	biasStrength = 3
+)
+
+//go:embed model.bin
+var weights string
+
+// tiers is in the order of the model's classes, and rungs gives each one's height on the ladder of cost.
+var (
+	tiers = [...]Tier{Simple, Medium, Complex, Research, Reasoning}
+	rungs = [...]float64{0, 1, 2, 2, 2}
+)
+
+// Classify estimates the work that the user's last words ask for. bias trades cost (-1) against quality (1).
+// Its time is bounded, whatever the conversation's size.
 func Classify(c Conversation, bias float64) Verdict {
-	size := 0.0
-	for _, m := range c.Messages {
-		size += float64(len(m.Text))
+	e := estimate(c.Messages[max(len(c.Messages)-maxMessages, 0):], maxTurns)
+	p := e.Classes[:len(tiers)]
+	if AtLeastFloor(c, Simple) != Simple {
+		p[model.Simple], p[model.Medium] = 0, p[model.Simple]+p[model.Medium]
 	}
-	v := Verdict{Tier: Medium, Confidence: 0.2, Score: size / (size + 500)}
-	if v.Score+bias/4 < 0.1 {
-		v.Tier = AtLeastFloor(c, Simple)
+	best, most := model.Medium, 0.0
+	for class := range tiers {
+		odds := p[class] * math.Exp(bias*biasStrength*rungs[class])
+		if class == model.Simple {
+			odds /= simpleMargin
+		}
+		if odds > most {
+			best, most = class, odds
+		}
 	}
-	return v
+	return Verdict{Tier: tiers[best], Confidence: min(p[best], 1), Score: model.Sigmoid(8 * (e.Gain - 0.22))}
+}
+
+// estimate reads the user's last turn. As far as that only carries on earlier work, the earlier work stands for it.
+func estimate(messages []Message, turns int) model.Estimate {
+	words, earlier := lastWords(messages)
+	if words == "" {
+		return model.Estimate{Classes: [model.Classes]float64{model.Simple: 1}}
+	}
+	e := model.Model(weights).Estimate(words)
+	followUp := e.Classes[model.FollowUp]
+	e.Classes[model.FollowUp] = 0
+	before := e
+	if followUp >= minFollowUp && turns > 1 && len(earlier) > 0 {
+		before = context(earlier, turns-1)
+	} else { // nothing is known of that work, so it is taken to be light
+		before.Classes = [model.Classes]float64{model.Simple: 0.45, model.Medium: 0.55}
+	}
+	for class, p := range before.Classes {
+		e.Classes[class] += followUp * p
+	}
+	e.Gain += followUp * (before.Gain - e.Gain)
+	return e
+}
+
+// context estimates the work under way. After a light request, it may be work that the assistant has offered.
+func context(messages []Message, turns int) model.Estimate {
+	e := estimate(messages, turns)
+	last, light := messages[len(messages)-1], e.Classes[model.Simple]
+	if last.User || light < 0.5 {
+		return e
+	}
+	offer := model.Model(weights).Estimate(last.Text[max(len(last.Text)-offerBytes, 0):])
+	offer.Classes[model.Simple] += offer.Classes[model.FollowUp]
+	e.Classes[model.Simple] = 0
+	for class := range tiers {
+		e.Classes[class] += light * offer.Classes[class]
+	}
+	e.Gain = max(e.Gain, offer.Gain)
+	return e
 }
