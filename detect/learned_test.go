@@ -82,7 +82,7 @@ func TestLearnedFindsExactlyTheValues(t *testing.T) {
 		"hi, my name is «tomasz kowalczyk» and i need help",
 		"Best regards,\r\n«Siobhán O'Connor»\r\n",
 		`"customer": "«Kenji Watanabe»"`,
-		"我叫«王志强»，住在‹北京市朝阳区建国路88号›。",
+		"我叫«王小明»，住在‹北京市朝阳区建国路88号›。",
 		"Who was Albert Einstein?",
 		"Dear [REDACTED:PERSON:maria], thanks for the note.",
 		"func (m *Martin) Jones(sarah_connor string) { return anna.smith }",
@@ -130,7 +130,7 @@ func TestLearnedSpansAreWellFormed(t *testing.T) {
 
 func TestOrdinary(t *testing.T) {
 	for want, values := range map[bool][]string{
-		true:  {"Will", "Mark", "Rose", "BILL", "postgres", "admin", "Password", "root", "高兴", "sunshine"},
+		true:  {"Will", "Mark", "Rose", "BILL", "Grace", "postgres", "admin", "Password", "root", "高兴", "sunshine"},
 		false: {"John", "Smith", "Priya", "Kowalczyk", "Will Turner", "hunter2", "admin!", "王小明", ""},
 	} {
 		for _, value := range values {

@@ -18,7 +18,7 @@ const (
 )
 
 const (
-	sure = 0.8
+	sure = 0.65
 	// In tokens: the widest gap between two terms of a passage, the most from its first term to its last, and how
 	// much is read on either side to learn what the writer wants.
 	maxGap    = 32
@@ -56,7 +56,7 @@ func passages(w *words.Window) func(yield func(from, to int) bool) {
 			last := i
 			for j := i; j < min(end, i+maxLength, last+maxGap); j++ {
 				switch t := &w.Tokens[j]; {
-				case t.Shape == words.Number:
+				case t.Shape == words.Number && t.End-t.Start < 8: // longer ones are not amounts
 					money.figures++
 				case !topical(t.Concept):
 				case t.Concept < words.FirstMoney:

@@ -87,18 +87,13 @@ func symbol(tokens []words.Token, i int) int {
 	if t.Shape == words.Capital && t.Is(words.Given) && !t.Is(words.Frequent|words.Famous) {
 		return name
 	}
-	const inFigure = words.Period | words.Comma | words.Hyphen | words.Slash
-	continues := func(j int) bool {
-		return j > 0 && j < len(tokens) && tokens[j].Shape == words.Number && tokens[j-1].Shape == words.Number &&
-			tokens[j].Gap&^inFigure == 0
-	}
-	if t.Shape != words.Number || continues(i) {
+	if t.Shape != words.Number || continues(tokens, i) {
 		return 0
 	}
 	switch {
-	case t.Gap&words.Currency != 0 && (t.End-t.Start > 2 || continues(i+1)):
+	case t.Gap&words.Currency != 0 && (t.End-t.Start > 2 || continues(tokens, i+1)):
 		return amount
-	case !continues(i + 1):
+	case !continues(tokens, i+1):
 		if t.End-t.Start > 2 {
 			return largeNumber
 		}
@@ -109,4 +104,17 @@ func symbol(tokens []words.Token, i int) int {
 		return decimal
 	}
 	return amount
+}
+
+// continues reports whether token i is a later group of digits in a figure or a date, not the next cell of a row.
+func continues(tokens []words.Token, i int) bool {
+	if i == 0 || i >= len(tokens) || tokens[i].Shape != words.Number || tokens[i-1].Shape != words.Number {
+		return false
+	}
+	t, before := &tokens[i], &tokens[i-1]
+	if t.Gap == words.Comma {
+		afterCents := before.Gap&(words.Period|words.Hyphen|words.Slash) != 0 && before.Gap&words.Space == 0 && before.End-before.Start == 2
+		return t.End-t.Start <= 3 && !afterCents
+	}
+	return t.Gap == words.Period || t.Gap == words.Hyphen || t.Gap == words.Slash
 }

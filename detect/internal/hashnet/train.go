@@ -17,8 +17,12 @@ type Options struct {
 	Rows    int // how many features are told apart: a power of two, at most 65,536
 	Epochs  int
 	Rate    float32
+	Decay   float32 // how strongly weights are drawn towards zero
 	Dropout float32 // the share of features withheld at each step, so that no single one is relied on
 }
+
+// caution keeps a row's first steps small, so that a feature seen only a few times counts for little.
+const caution = 30
 
 type trainer struct {
 	rows   [][width]float32
@@ -51,14 +55,14 @@ func Train(examples []Example, o Options) Net {
 					kept = append(kept, int(f)&(o.Rows-1))
 				}
 			}
-			t.learn(kept, e.Class, o.Rate*(1-step/steps))
+			t.learn(kept, e.Class, o.Rate*(1-step/steps), o.Decay)
 			step++
 		}
 	}
 	return t.encode(1 - o.Dropout)
 }
 
-func (t *trainer) learn(rows []int, class int, rate float32) {
+func (t *trainer) learn(rows []int, class int, rate, decay float32) {
 	var hidden, gradient [width]float32
 	for _, r := range rows {
 		for unit, w := range &t.rows[r] {
@@ -88,10 +92,10 @@ func (t *trainer) learn(rows []int, class int, rate float32) {
 	}
 	for _, r := range rows {
 		t.seen[r] += size
-		step := rate / float32(math.Sqrt(float64(t.seen[r]+1)))
+		step := rate / float32(math.Sqrt(float64(t.seen[r]+caution)))
 		row := &t.rows[r]
 		for unit, g := range &gradient {
-			row[unit] -= step * g
+			row[unit] -= step * (g + decay*row[unit])
 		}
 	}
 }

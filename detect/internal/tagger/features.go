@@ -71,12 +71,17 @@ func features(buffer *[maxFeatures]hashnet.Feature, w *words.Window, i int) []ha
 	if t.Shape == words.Mixed {
 		add(pattern(w.Text[t.Start:t.End]))
 	} else if t.Shape < words.Han && !t.Is(words.Frequent) {
-		n++
+		n++ // skips the kind of a pattern
 		buffer[n-1] = hashnet.Hash(maxFeatures, uint64(min(t.End-t.Start, 14)))
 		add(ending(w.Text, t, 2))
 		add(ending(w.Text, t, 3))
 		add(ending(w.Text, t, 4))
 		add(fold(w.Text[t.Start:min(t.Start+3, t.End)]))
+		// What is inside an unknown word tells a foreign name from a coined one.
+		for at := t.Start + 1; !t.Is(words.Listed) && at+3 < t.End && n < maxFeatures; at++ {
+			buffer[n] = hashnet.Hash(maxFeatures+1, fold(w.Text[at:at+3]))
+			n++
+		}
 	}
 	return buffer[:n]
 }

@@ -24,15 +24,18 @@ func candidate(w *words.Window, i int) bool {
 			t.Is(words.TopGiven) && after.Gap == words.Space && after.Is(words.Surname) && !after.Is(everyday) ||
 			(!t.Is(everyday) || t.Is(words.TopGiven)) && announced(w, i) ||
 			numberedStreet(w, i)
-	case words.Capital, words.Uncased:
+	case words.Uncased: // without capitals, an unknown word is no sign of a name
+		likely = t.Is(anyName) && !t.Is(everyday) || announced(w, i) || numberedStreet(w, i) ||
+			after.Shape == words.Number && after.Gap == words.Space
+	case words.Capital:
 		likely = !t.Is(everyday) || t.Is(words.TopGiven) || isStreet(t) || announced(w, i) ||
 			t.Is(anyName) && (!t.Is(words.Frequent) || after.Shape == t.Shape && after.Gap == words.Space ||
 				t.Is(words.TopSurname))
 	case words.Upper:
 		likely = t.Is(anyName) && !t.Is(words.Frequent|words.Code) || t.Is(words.TopGiven) ||
-			!t.Is(everyday) && announced(w, i) || numberedStreet(w, i)
+			(!t.Is(everyday) || t.Is(anyName)) && announced(w, i) || numberedStreet(w, i)
 	case words.Camel:
-		likely = t.Is(anyName) && !t.Is(everyday)
+		likely = !t.Is(everyday) && (t.Is(anyName) || t.Gap == words.Space && announced(w, i))
 	case words.Han:
 		likely = t.Is(words.Surname) && (!t.Is(words.Frequent) || t.Phrase == 0 && t.Is(words.TopSurname)) ||
 			t.Phrase < 2 && t.Is(words.Surname) && announced(w, i) || numberedStreet(w, i)
@@ -82,7 +85,7 @@ func inCode(w *words.Window, i int) bool {
 	if t.Shape == words.Lower && (t.Gap == words.Period || after.Gap == words.Period && after.Shape == words.Lower) {
 		return true
 	}
-	if t.Shape < words.Uncased && t.End < len(w.Text) && w.Text[t.End] == '(' && (after.Gap != words.Opening || !t.Is(anyName)) {
+	if t.Shape < words.Uncased && t.End < len(w.Text) && w.Text[t.End] == '(' && (t.Shape != words.Capital || !t.Is(anyName) || after.Shape == words.Lower) {
 		return true
 	}
 	return inMarker(w, i)

@@ -17,13 +17,19 @@ const (
 )
 
 const (
-	// sure is the probability that makes a finding by itself. Personal details come together, so within company
-	// bytes of such a finding, likely is enough.
-	sure    = 0.85
+	// The probabilities that make a finding by themselves. A usual given name is seldom anything else; an address
+	// has many tokens, and a real one has some that leave no doubt.
+	surePerson  = 0.92
+	sureGiven   = 0.75
+	sureAddress = 0.98
+	// sureAmongFamous holds instead within famousReach tokens of a public figure.
+	sureAmongFamous = 0.99
+	famousReach     = 60
+	// Personal details come together, so within company bytes of a sure finding, likely is enough.
 	likely  = 0.25
 	company = 400
 	// A span grows over neighbours down to this probability: half a name or address is a leak.
-	growPerson  = 0.15
+	growPerson  = 0.1
 	growAddress = 0.06
 )
 
@@ -34,7 +40,7 @@ var Embedded string
 
 type span struct {
 	words.Span
-	score float32
+	sure bool
 }
 
 type search struct {
@@ -62,10 +68,11 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 		}
 		first, scoreBefore := s.grow(i, floor-1, class)
 		last, scoreAfter := s.grow(i, len(w.Tokens)-words.Reach, class)
-		spans = append(spans, span{
-			words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[last].End},
-			max(score, scoreBefore, scoreAfter),
-		})
+		score = max(score, scoreBefore, scoreAfter)
+		if class == Person || placesSomething(w.Tokens[first:last+1]) {
+			sure := score >= s.threshold(class, first, last)
+			spans = append(spans, span{words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[last].End}, sure})
+		}
 		i, floor = last, last+1
 	}
 	return appendSupported(found, spans)
@@ -73,6 +80,19 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 
 func (s *search) predict(i int) [hashnet.Classes]float32 {
 	return s.net.Predict(features(&s.buffer, s.w, i))
+}
+
+// threshold returns the probability at which Tokens[first:last+1] are surely of the class.
+func (s *search) threshold(class, first, last int) float32 {
+	switch t := &s.w.Tokens[first]; {
+	case class == Address:
+		return sureAddress
+	case s.amongFamous(first, last):
+		return sureAmongFamous
+	case t.Is(words.TopGiven) && !t.Is(words.Frequent|words.Famous|words.Thing|words.Code):
+		return sureGiven
+	}
+	return surePerson
 }
 
 // grow extends a span from token i towards limit, which it does not reach. It returns the last token that it took
@@ -103,6 +123,11 @@ func (s *search) grow(i, limit, class int) (edge int, best float32) {
 	return edge, best
 }
 
+// placesSomething reports whether tokens hold a number or a named street, as a town alone is no address.
+func placesSomething(tokens []words.Token) bool {
+	return slices.ContainsFunc(tokens, func(t words.Token) bool { return t.Shape >= words.Number || len(tokens) > 1 && isStreet(&t) })
+}
+
 // joinsName reports whether a gap after the token before can lie inside one name.
 func joinsName(gap words.Gap, before *words.Token) bool {
 	if before.End-before.Start <= 2 {
@@ -126,15 +151,28 @@ func (s *search) namedFamous(i int) bool {
 	return false
 }
 
+// amongFamous reports whether a public figure is named near Tokens[first:last+1], which nothing announces as a name.
+// A text about one painter tends to name others, whom no list holds.
+func (s *search) amongFamous(first, last int) bool {
+	if announced(s.w, first) {
+		return false
+	}
+	for j := max(first-famousReach, 0); j < min(last+famousReach, len(s.w.Tokens)); j++ {
+		if u := &s.w.Tokens[j]; u.Is(words.Famous) && u.Shape == words.Capital && (j < first || j > last) && (u.Phrase != 0 || !u.Is(anyName)) {
+			return true
+		}
+	}
+	return false
+}
+
 // appendSupported appends the spans that are sure or lie near one that is.
 func appendSupported(found []words.Span, spans []span) []words.Span {
-	isSure := func(s span) bool { return s.score >= sure }
 	lastEnd, next := -company-1, 0
 	for i, s := range spans {
-		if isSure(s) {
+		if s.sure {
 			lastEnd = s.End
 		}
-		for next < len(spans) && (next < i || !isSure(spans[next])) {
+		for next < len(spans) && (next < i || !spans[next].sure) {
 			next++
 		}
 		if s.Start-lastEnd <= company || next < len(spans) && spans[next].Start-s.End <= company {

@@ -22,6 +22,12 @@ import (
 	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
+// Most of the corpus is generated, so heavy dropout and decay are what carry the models over to real text.
+var (
+	taggerOptions   = hashnet.Options{Rows: 1 << 16, Epochs: 3, Rate: 0.1, Decay: 0.05, Dropout: 0.4}
+	documentOptions = hashnet.Options{Rows: 1 << 14, Epochs: 8, Rate: 0.05, Decay: 0.02, Dropout: 0.4}
+)
+
 func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: train CORPUS_FOLDER PATH/TO/detect/internal")
@@ -57,18 +63,18 @@ func run(corpus, out string) error {
 	write := func(file, data string) error { return os.WriteFile(filepath.Join(out, file), []byte(data), 0o644) }
 	return errors.Join(
 		write("words/lexicon.bin", encoded),
-		write("tagger/model.bin", string(hashnet.Train(names, hashnet.Options{Rows: 1 << 16, Epochs: 3, Rate: 0.1, Dropout: 0.15}))),
-		write("document/model.bin", string(hashnet.Train(documents, hashnet.Options{Rows: 1 << 14, Epochs: 6, Rate: 0.05, Dropout: 0.25}))),
+		write("tagger/model.bin", string(hashnet.Train(names, taggerOptions))),
+		write("document/model.bin", string(hashnet.Train(documents, documentOptions))),
 	)
 }
 
-// forgetNames makes some labelled words unknown. The corpus and the lexicon draw on the same lists of names and
-// places, and real text does not.
+// forgetNames makes some names of people, places and products unknown. The corpus and the lexicon draw on the same
+// lists of them, and real text does not.
 func forgetNames(w *words.Window, labels []words.Span, random *rand.Rand) {
 	for i := w.From; i < w.To; i++ {
 		t := &w.Tokens[i]
 		labelled := slices.ContainsFunc(labels, func(l words.Span) bool { return l.Start <= t.Start && t.End <= l.End })
-		if labelled && t.Shape < words.Han && t.Role == 0 && !t.Is(words.Frequent|words.Capitalised) && random.IntN(5) == 0 {
+		if (labelled || t.Is(words.Thing) && t.Phrase == 0) && t.Shape < words.Han && t.Role == 0 && !t.Is(words.Frequent|words.Capitalised) && random.IntN(5) == 0 {
 			t.Entry = words.Entry{}
 		}
 	}

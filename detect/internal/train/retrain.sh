@@ -11,7 +11,7 @@ trap 'rm -rf "$work"' EXIT
 python3 -m pip install --quiet --target "$work/python" --requirement requirements.txt
 (
 	cd "$work"
-	apt-get download wordnet-base wamerican python3.11-doc
+	apt-get download wordnet-base wamerican python3.11-doc ruby-faker
 	for package in *.deb; do dpkg --extract "$package" debian; done
 )
 PYTHONHASHSEED=1 PYTHONPATH="$work/python" python3 -B corpus/build.py \

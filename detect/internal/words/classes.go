@@ -32,12 +32,12 @@ const (
 	WeakMedical  Concept = 11
 	FirstMoney   Concept = 16
 	WeakMoney    Concept = 24
-	FirstNeutral Concept = 29
+	FirstNeutral Concept = 30
 )
 
 // ConceptNames are the concepts' names in the training word list.
 const ConceptNames = "record chart patient disease symptom drug procedure lab diagnosed clinical " +
 	"body dose care aged complaint " +
 	"payslip paytotal deduction statement balance transaction taxform debt " +
-	"pay employee account money period " +
+	"wage pay employee account money period " +
 	"me you third was has ask explain invent puzzle exam program handle honorific time currency research advice"

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // Flags say which word lists hold a word or a phrase.
@@ -42,14 +43,25 @@ type Entry struct {
 	Concept Concept
 }
 
-// A Lexicon is a hash table that is read in place. After a header with the number of slots, each slot holds
-// 16 bits of a key and the index of an entry; the distinct entries follow. It holds no spellings, so about one
-// unknown word in 20,000 is taken for a known one.
-type Lexicon struct{ slots, entries string }
+// A Lexicon is a set of hash tables that are read in place. It holds no spellings, so about one unknown word in
+// 15,000 is taken for a known one.
+type Lexicon struct {
+	// hot holds the most frequent words, and is small enough to stay in the processor's cache.
+	// Each slot is 16 bits of a key and an entry.
+	hot string
+	// pairs has a bit for the first two words of each phrase, which spares most searches for one.
+	pairs string
+	// slots holds every word and phrase as 16 bits of its key and an index into entries.
+	slots, entries string
+}
 
 const (
+	hotSlots  = 1 << 14
+	pairBits  = 1 << 19
 	slotSize  = 4
 	entrySize = 6
+	hotSize   = 2 + entrySize
+	batchSize = 128
 )
 
 //go:embed lexicon.bin
@@ -58,10 +70,11 @@ var lexiconData string
 // Embedded returns the lexicon that the embedded models were trained with.
 func Embedded() Lexicon { return Open(lexiconData) }
 
-// Open reads what Encode wrote.
+// Open reads what Encode wrote: the number of slots, then the tables.
 func Open(data string) Lexicon {
-	end := slotSize * (1 + int(uint32At(data, 0)))
-	return Lexicon{data[slotSize:end], data[end:]}
+	const pairs, slots = slotSize + hotSlots*hotSize, slotSize + hotSlots*hotSize + pairBits/8
+	entries := slots + slotSize*int(uint32At(data, 0))
+	return Lexicon{data[slotSize:pairs], data[pairs:slots], data[slots:entries], data[entries:]}
 }
 
 func uint32At(s string, i int) uint32 {
@@ -69,10 +82,19 @@ func uint32At(s string, i int) uint32 {
 	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
 }
 
-// locate returns the first slot to try for a key, and the part of the key that the slot holds.
-func locate(key uint64, slots int) (slot int, check uint16) {
+func decodeEntry(s string) Entry {
+	_ = s[entrySize-1]
+	return Entry{Flags(s[0]) | Flags(s[1])<<8, s[2], s[3], Role(s[4]), Concept(s[5])}
+}
+
+func appendEntry(b []byte, e Entry) []byte {
+	return append(b, byte(e.Flags), byte(e.Flags>>8), e.Part, e.Cluster, byte(e.Role), byte(e.Concept))
+}
+
+// locate returns a key's place in a table, and the part of the key that is kept there.
+func locate(key uint64, size int) (place int, check uint16) {
 	key = (key ^ key>>29) * multiplier
-	return int(key >> 32 * uint64(slots) >> 32), uint16(key >> 16)
+	return int(key >> 32 * uint64(size) >> 32), uint16(key >> 16)
 }
 
 func (l *Lexicon) lookup(key uint64) Entry {
@@ -86,10 +108,42 @@ func (l *Lexicon) lookup(key uint64) Entry {
 			return Entry{}
 		}
 		if uint16(v) == check {
-			e := l.entries[int(v>>16)*entrySize:][:entrySize]
-			return Entry{Flags(e[0]) | Flags(e[1])<<8, e[2], e[3], Role(e[4]), Concept(e[5])}
+			return decodeEntry(l.entries[int(v>>16)*entrySize:])
 		}
 	}
+}
+
+// lookupAll sets the entries of at most batchSize tokens. It avoids branches, so that the reads of memory overlap.
+func (l *Lexicon) lookupAll(tokens []Token) {
+	var cold [batchSize]uint8
+	n := 0
+	for i := range tokens {
+		t := &tokens[i]
+		place, check := locate(t.Key, hotSlots)
+		slot := l.hot[place*hotSize:][:hotSize]
+		t.Entry = decodeEntry(slot[2:])
+		cold[n%batchSize] = uint8(i)
+		if uint16(slot[0])|uint16(slot[1])<<8 != check {
+			n++
+		}
+	}
+	var first [batchSize]uint32
+	for j, i := range cold[:n] {
+		slot, _ := locate(tokens[i].Key, len(l.slots)/slotSize)
+		first[j] = uint32At(l.slots, slot*slotSize)
+	}
+	for j, i := range cold[:n] {
+		t := &tokens[i]
+		if t.Entry = (Entry{}); first[j] != 0 && t.Shape != Number {
+			t.Entry = l.lookup(t.Key)
+		}
+	}
+}
+
+// mayBegin reports whether some phrase may begin with the two words.
+func (l *Lexicon) mayBegin(first, second uint64) bool {
+	bit, _ := locate(join(first, second), pairBits)
+	return l.pairs[bit/8]>>(bit%8)&1 != 0
 }
 
 // Find returns the entry for a whole word or phrase, in any letter case.
@@ -130,8 +184,13 @@ type Listing struct {
 func Encode(listings []Listing) (string, error) {
 	merged := map[uint64]Entry{}
 	var order []uint64
+	hot, pairs := make([]byte, hotSlots*hotSize), make([]byte, pairBits/8)
 	for _, l := range listings {
 		keys := prefixKeys(l.Phrase)
+		if len(keys) > 1 {
+			bit, _ := locate(keys[1], pairBits)
+			pairs[bit/8] |= 1 << (bit % 8)
+		}
 		for i, key := range keys {
 			e, seen := merged[key]
 			if !seen {
@@ -153,7 +212,7 @@ func Encode(listings []Listing) (string, error) {
 		e := merged[key]
 		if indexes[e] == 0 {
 			indexes[e] = len(entries) / entrySize
-			entries = append(entries, byte(e.Flags), byte(e.Flags>>8), e.Part, e.Cluster, byte(e.Role), byte(e.Concept))
+			entries = appendEntry(entries, e)
 		}
 		slot, check := locate(key, len(slots))
 		for slots[slot] != 0 {
@@ -161,10 +220,14 @@ func Encode(listings []Listing) (string, error) {
 		}
 		slots[slot] = uint32(indexes[e])<<16 | uint32(check)
 	}
+	for _, key := range slices.Backward(order) {
+		place, check := locate(key, hotSlots)
+		copy(hot[place*hotSize:], appendEntry(binary.LittleEndian.AppendUint16(nil, check), merged[key]))
+	}
 	if len(indexes) > math.MaxUint16 {
 		return "", errors.New("the lexicon has too many distinct entries; use fewer clusters or flags")
 	}
-	data := binary.LittleEndian.AppendUint32(nil, uint32(len(slots)))
+	data := slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(slots))), hot, pairs)
 	for _, s := range slots {
 		data = binary.LittleEndian.AppendUint32(data, s)
 	}

@@ -60,13 +60,11 @@ func (l Lexicon) Scan(text string, visit func(*Window)) {
 
 // annotate looks up tokens[from:to], then the phrases that they form.
 func (l *Lexicon) annotate(tokens []Token, from, to int) {
-	for i := from; i < to; i++ {
-		if t := &tokens[i]; t.Shape != Number {
-			t.Entry = l.lookup(t.Key)
-		}
+	for i := from; i < to; i += batchSize {
+		l.lookupAll(tokens[i:min(i+batchSize, to)])
 	}
 	for i := max(from-maxPhrase, Reach); i < to; i++ {
-		if tokens[i].Is(Continues) && tokens[i].Phrase == 0 {
+		if t := &tokens[i]; l.mayBegin(t.Key, tokens[i+1].Key) && t.Is(Continues) && t.Phrase == 0 {
 			l.markPhrase(tokens[i:])
 		}
 	}
@@ -92,7 +90,10 @@ func (l *Lexicon) markPhrase(tokens []Token) {
 	}
 	for i := range length {
 		t := &tokens[i]
-		t.Phrase, t.Concept = uint8(i+1), 0
+		t.Phrase = uint8(i + 1)
+		if phrase.Concept != 0 || t.Shape == Han {
+			t.Concept = 0
+		}
 		t.Flags = t.Flags&^(Famous|Thing) | phrase.Flags&(Famous|Thing)
 		if t.Shape == Han {
 			t.Flags = t.Flags&^(Common|Frequent|Place) | phrase.Flags&(Common|Frequent|Place)
@@ -102,7 +103,7 @@ func (l *Lexicon) markPhrase(tokens []Token) {
 			t.Role = phrase.Role
 		}
 	}
-	if length > 0 {
+	if phrase.Concept != 0 {
 		tokens[0].Concept = phrase.Concept
 	}
 }

@@ -71,8 +71,14 @@ class Corpus:
         glosses = [e for synset in s.wordnet.values() for e in re.findall(r'"([^"]+)"', synset.gloss)]
         prose = [t for text in self.exams + [r["text"] for r in self.posts] for t in re.split(r"(?<=[.?!]) |\n", text)]
         plain = re.compile(r"[A-Za-z][a-z,' I]{20,140}[.?!]?")
-        sentences = [t[0].upper() + t[1:].rstrip(" .") + "." * (t[-1] not in "?!") for t in glosses + prose if plain.fullmatch(t)]
-        sentences = [t for t in sentences if t.split()[0].strip(",").lower() in s.tagged and t.split()[0] not in self.given]
+        sentences = [
+            t[0].upper() + t[1:].rstrip(" .") + "." * (t[-1] not in "?!") for t in glosses + prose if plain.fullmatch(t)
+        ]
+        sentences = [
+            t for t in sentences if t.split()[0].strip(",").lower() in s.tagged and t.split()[0] not in self.given
+        ]
+        usual = {n.lower() for n in s.census("dist.female.first")[:1500] + s.census("dist.male.first")} - set(lower)
+        sentences = [t for t in sentences if usual.isdisjoint(re.findall("[a-z]+", t))]
         self.grammar = Grammar(sorted((Path(__file__).parent.parent / "texts").glob("*.txt")), slots.make(s, sentences))
 
     def generate(self, rule: str, count: int) -> Iterator[str]:
@@ -96,21 +102,29 @@ class Corpus:
             text = post["text"]
             for span in sorted(post["spans"], key=lambda p: -p["start"]):
                 name = text[span["start"] : span["end"]]
-                if "@" in text[max(span["start"] - 2, 0) : span["end"]] or "#" in text[max(span["start"] - 2, 0) : span["end"]]:
+                if (
+                    "@" in text[max(span["start"] - 2, 0) : span["end"]]
+                    or "#" in text[max(span["start"] - 2, 0) : span["end"]]
+                ):
                     name = UNSURE + name + END
                 elif name not in self.famous or random.random() < 0.5:
                     name = self.grammar.resolve("full" if " " in name else random.choice(("first", "first", "last")))
                 text = text[: span["start"]] + name + text[span["end"] :]
-            yield re.sub(r" ?' (?=s\b|t\b|m\b|re\b|ll\b|ve\b)", "'", re.sub(r" (?=[,.!?:;)]|'s|n't)|(?<=[(#@]) ", "", text))
+            yield re.sub(
+                r" ?' (?=s\b|t\b|m\b|re\b|ll\b|ve\b)", "'", re.sub(r" (?=[,.!?:;)]|'s|n't)|(?<=[(#@]) ", "", text)
+            )
 
     def puzzles_renamed(self) -> Iterator[str]:
         for text in self.puzzles:
-            yield re.sub(r"\b[A-Z][a-z]+\b", lambda m: self.grammar.resolve("first") if m[0] in self.given else m[0], text)
+            yield re.sub(
+                r"\b[A-Z][a-z]+\b", lambda m: self.grammar.resolve("first") if m[0] in self.given else m[0], text
+            )
 
     def names(self) -> Iterator[str]:
-        for rule, count in (("named", 130000), ("addressed", 45000), ("harmless", 150000), ("chinese", 40000)):
+        for rule, count in (("named", 150000), ("addressed", 45000), ("harmless", 220000), ("chinese", 40000)):
             yield from self.generate(rule, count)
-        yield from self.generate("not_private", 4000)
+        for rule in ("not_private", "medical", "payroll", "financial"):
+            yield from self.generate(rule, 3000)
         for _ in range(2):
             yield from self.posts_renamed()
             yield from (t for t in self.puzzles_renamed() if PERSON in t)
@@ -131,6 +145,8 @@ class Corpus:
         for text in self.exams:
             if not VIGNETTE.search(text[:80]):
                 yield from [text, text.split("\nA. ")[0]] * 2
+            elif len(text) < 450:
+                yield from [text] * 8
             elif len(case := text.split("\nA. ")[0].rpartition(". ")[0]) > 250:
                 # An exam's case history, without its question, reads like a real one.
                 yield from [self.private("medical", case)] * 3
@@ -146,7 +162,9 @@ def main() -> None:
     *folders, out = map(Path, sys.argv[1:])
     random.seed(1)
     sources = Sources(*folders)
-    (out / "words.tsv").write_text("".join(f"{phrase}\t{attributes}\n" for phrase, attributes in lexicon.listings(sources)))
+    (out / "words.tsv").write_text(
+        "".join(f"{phrase}\t{attributes}\n" for phrase, attributes in lexicon.listings(sources))
+    )
     corpus = Corpus(sources)
     write(out / "names.jsonl", corpus.names())
     write(out / "documents.jsonl", corpus.documents())

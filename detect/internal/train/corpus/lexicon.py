@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ MEDICAL_SYNSETS = {
     "procedure": ("01024392", "00671351", "00661091"),
     "body": ("05220461",),
 }
+MEDICAL_ENDINGS = {"disease": "itis|emia|opathy|cinoma|algia|plegia|uria", "procedure": "ectomy|ostomy|plasty"}
 PERSON_CATEGORY = 18
 
 
@@ -70,17 +72,31 @@ def notable(s: Sources) -> tuple[list[str], list[str]]:
                 people.append(lemma)
             elif lemma.istitle() and " " in lemma:
                 things.append(lemma)
+    ordinary = set(s.dictionary)
+    for key, name in s.culture:
+        if distinctive(name) and not all(w in ordinary for w in name.lower().split()):
+            person = re.search(
+                "character|player|author|artist|actor|coach|hero|champion|singer|cast|philosopher|scientist", key
+            )
+            (people if person else things).append(name)
     entities = (s.packages / "textblob/en/en-entities.txt").read_text().splitlines()
     people += [e.removesuffix(" PERS") for e in entities if e.endswith(" PERS") and e.count(" ") > 1]
-    tweeted = Counter(r["text"][p["start"] : p["end"]] for r in rows(s.data / "privacy/train-names-en.jsonl") for p in r["spans"])
-    people += [n for n, k in tweeted.items() if k > 1 and re.fullmatch(r"[A-Z][a-z]{2,} [A-Z][a-z]+", n) and distinctive(n)]
+    tweeted = Counter(
+        r["text"][p["start"] : p["end"]] for r in rows(s.data / "privacy/train-names-en.jsonl") for p in r["spans"]
+    )
+    people += [
+        n for n, k in tweeted.items() if k > 1 and re.fullmatch(r"[A-Z][a-z]{2,} [A-Z][a-z]+", n) and distinctive(n)
+    ]
     return people, things
 
 
 def medical_terms(s: Sources, frequent: set[str]) -> dict[str, list[str]]:
     """WordNet's terms by concept, without those that are also everyday words."""
     skip = frequent | set(s.code_words)
-    return {c: [w for w in s.kinds_of(*roots) if w.lower() not in skip] for c, roots in MEDICAL_SYNSETS.items()}
+    terms = {c: s.kinds_of(*roots) for c, roots in MEDICAL_SYNSETS.items()}
+    for concept, ending in MEDICAL_ENDINGS.items():
+        terms[concept] += [w for w in s.first_senses if re.fullmatch(f"[a-z]{{3,}}({ending})", w)]
+    return {c: [w for w in words if w.lower() not in skip] for c, words in terms.items()}
 
 
 def flagged(phrases: Iterable[str], attributes: str) -> Iterator[Listing]:
@@ -95,20 +111,23 @@ def concepts(s: Sources, frequent: set[str]) -> Iterator[Listing]:
     for term, heading in listed:
         if len(term) > 3 and term.isascii() and term[-1] not in "sy" and not term.endswith(("ed", "ing")):
             yield term + "s", heading
-    for heading, terms in sections[:28]:
+    for heading, terms in takewhile(lambda section: section[0] != "concept=me", sections):  # the topical ones
         yield from flagged((t.replace(" ", "") for t in terms if t.count(" ") == 1 and len(t) > 6), heading)
 
 
-def names(s: Sources) -> Iterator[Listing]:
+def names(s: Sources, everyday: set[str]) -> Iterator[Listing]:
+    """Some list holds nearly every short word as a name. The most everyday words count only if many lists do."""
     for index, flag in enumerate(("given", "surname")):
         origins = Counter(n for pair in s.names.values() for n in pair[index] if " " not in n and "-" not in n)
         for name, count in origins.items():
             if len(name) > 1 and not is_han(name):
-                yield from flagged(sorted({name, unaccented(name) if is_latin(name) else name}), flag)
+                spellings = sorted({name, unaccented(name) if is_latin(name) else name})
+                yield from flagged((n for n in spellings if count >= 8 or n.lower() not in everyday), flag)
                 if count >= 8:
                     yield name, f"top{flag}"
     yield from flagged(s.census("dist.female.first")[:500] + s.census("dist.male.first")[:500], "topgiven")
     yield from flagged(s.census("dist.all.last")[:1000], "topsurname")
+    yield from flagged((n for n in s.census("dist.all.last")[40000:] if n.lower() not in s.tagged), "surname")
     for heading, entries in read_list("names.txt").items():
         yield from flagged((n for n in entries if n.isalpha()), "top" + heading.split()[0])
     for locale in ("zh_CN", "zh_TW", "ja_JP"):
@@ -129,7 +148,9 @@ def chinese_surnames() -> list[str]:
 def chinese_given(s: Sources) -> list[str]:
     """The characters of given names, from the people in jieba's dictionary."""
     surnames = set(chinese_surnames()[:100])
-    counts = Counter(c for w, _, part in s.chinese if part in ("nr", "nrfg") and len(w) == 3 and w[0] in surnames for c in w[1:])
+    counts = Counter(
+        c for w, _, part in s.chinese if part in ("nr", "nrfg") and len(w) == 3 and w[0] in surnames for c in w[1:]
+    )
     return [c for c, _ in counts.most_common(700)] + list("梓涵萱欣怡轩宸睿彤妍琪瑶婷悦诗雨晨曦佳昊")
 
 
@@ -144,10 +165,17 @@ def chinese_words(s: Sources) -> Iterator[Listing]:
 
 
 def foreign_words(s: Sources) -> Iterator[str]:
-    yield from (w for w in vocabulary("bert-base-multilingual-cased") if w.isalpha() and w.islower() and len(w) > 3)
+    yield from (
+        w
+        for w in vocabulary("bert-base-multilingual-cased")
+        if w.isalpha() and w == w.lower() and len(w) > (3 if w.isascii() else 1)
+    )
+    yield from (w for words in s.languages for w in words[:1500] if w == w.lower())
     for locale, text in s.mimesis("text"):
         for sentence in strings(text.get("text")) + strings(text.get("questions")):
-            yield from (w for w in re.findall(r"[^\W\d_]+", sentence) if not w[0].isupper() and not is_han(w) and len(w) < 16)
+            yield from (
+                w for w in re.findall(r"[^\W\d_]+", sentence) if not w[0].isupper() and not is_han(w) and len(w) < 16
+            )
         if locale == "de":
             yield from strings(text.get("words"))
 
@@ -168,11 +196,13 @@ def listings(s: Sources) -> Iterator[Listing]:
     yield from flagged(s.countries + [state["name"] for state in s.geonames("us_states")], "role=region")
     yield from concepts(s, set(frequent))
     yield from ((w, "common" if w.islower() else "proper") for w in s.dictionary)
-    yield from flagged((w for w in s.first_senses if w.isalpha() and w in s.wordnet[s.first_senses[w]].lemmas), "common")
+    yield from flagged(
+        (w for w in s.first_senses if w.isalpha() and w in s.wordnet[s.first_senses[w]].lemmas), "common"
+    )
     yield from ((w, f"part={PARTS.index(p) + 1}") for w, p in s.tagged.items() if w in english and p in PARTS)
-    yield from names(s)
+    yield from names(s, set(frequent[:1200]))
     people, things = notable(s)
-    yield from flagged(people, "famous")
+    yield from flagged(people + [unaccented(p) for p in people + read_list("things.txt")["famous"]], "famous")
     yield from flagged((t for t in things if not t.startswith("The ")), "thing")
     yield from flagged((c["name"] for c in s.cities[:25000] if c["name"].count(" ") < 2), "place")
     yield from chinese_words(s)

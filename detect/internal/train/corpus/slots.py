@@ -11,7 +11,10 @@ from grammar import Slot
 from sources import Sources, is_han, is_latin, read_list, strings, unaccented
 
 UNSURE, PERSON, ADDRESS, END = "\ue000", "\ue001", "\ue002", "\ue00f"
-UNITS = "Apt. #|Apt #|Apartment #|Suite #|Ste #|Unit #|Flat #|Floor #|Room #|Building #|Block ?|Apt #?|No. #|Box #|Level #"
+WEIGHTS = {"en_US": 50, "census": 25, "wordlike": 16}  # how often an origin's names are drawn
+UNITS = (
+    "Apt. #|Apt #|Apartment #|Suite #|Ste #|Unit #|Flat #|Floor #|Room #|Building #|Block ?|Apt #?|No. #|Box #|Level #"
+)
 
 
 def pick(items: Sequence[str]) -> Slot:
@@ -40,9 +43,13 @@ class People:
             for latin in (True, False):
                 given, family = ([n for n in names if is_latin(n) == latin and not is_han(n)] for names in pair)
                 if given and family:
-                    weight = 45 if origin == "en_US" else 20 if origin == "census" else 3 if origin.isalpha() else 2
+                    weight = WEIGHTS.get(origin, 3 if origin.isalpha() else 2)
                     self.origins += [(given, family)] * (weight if latin else 1)
         self.han = [s.names["zh_CN"], s.names["zh_TW"], s.names["ja_JP"]]
+        self.called = [
+            w[1:] for w, _, part in s.chinese if part.startswith("nr") and len(w) == 3 and w[0] in "王李张刘陈杨黄赵"
+        ]
+        self.called += ["小" + c for c in "明红华丽强军芳刚伟龙燕梅"] * 20
         self.surnames, self.characters = lexicon.chinese_surnames(), lexicon.chinese_given(s)
 
     def given(self) -> str:
@@ -65,6 +72,7 @@ class People:
             f"{first} {choice(family)}-{last}": 2,
             f"{first[0]}. {last}": 2,
             f"{first} {last[0]}": 1,
+            f"{initial}. {first[0]}. {last}": 1,
             f"{last} {first}": 3,
             f"{first} {last.upper()}": 1,
             f"{first} {last}".upper(): 3,
@@ -78,7 +86,9 @@ class People:
         if random() < 0.3:
             given, family = choices(self.han, (6, 2, 1))[0]
             return choice([n for n in family if is_han(n)]) + choice([n for n in given if is_han(n)])
-        return pick_early(self.surnames) + "".join(choices(self.characters, k=choice((1, 2, 2))))
+        return pick_early(self.surnames) + choice(
+            (choice(self.called), "".join(choices(self.characters, k=randint(1, 2))))
+        )
 
 
 class Places:
@@ -103,6 +113,7 @@ class Places:
         self.real += [r for r in self.real if is_latin(r[1][0])] * 3
         self.kinds = [w for w in read_list("roles.txt")["role=street"] if is_latin(w)]
         self.chinese_places = [w for w, _, part in s.chinese[:60000] if part == "ns" and len(w) == 2]
+        self.chinese_nouns = [w for w, _, part in s.chinese[:6000] if part == "n" and len(w) == 2]
         self.chinese_cities = self.chinese_places[:300]
 
     def word(self) -> str:
@@ -111,7 +122,9 @@ class Places:
 
     def road(self) -> str:
         name = choice((self.word(), self.word(), self.word(), f"{self.word()} {self.word()}", fill("#th"), "Main"))
-        kind = choice(("Street", "St", "St.", "Road", "Rd", "Avenue", "Ave", "Drive", "Dr", choice(self.kinds[:60]).title()))
+        kind = choice(
+            ("Street", "St", "St.", "Road", "Rd", "Avenue", "Ave", "Drive", "Dr", choice(self.kinds[:60]).title())
+        )
         return choice(("",) * 12 + ("North ", "W ", "E. ", "S ", "Old ", "St. ")) + f"{name} {kind}".removesuffix(".")
 
     def street(self) -> str:
@@ -127,7 +140,23 @@ class Places:
         word, kind = self.word(), choice(self.kinds[60:])
         kind = choice((kind, kind.title(), kind.title(), kind.title() + "." * (len(kind) < 5)))
         link = choice(("", "", "", "de ", "de la ", "du ", "des ", "San ", "da ", f"{self.word()} "))
-        joined = choice(("straße", "strasse", "str.", "weg", "gasse", "straat", "laan", "vej", "veien", "gatan", "vägen", "katu", "tie"))
+        joined = choice(
+            (
+                "straße",
+                "strasse",
+                "str.",
+                "weg",
+                "gasse",
+                "straat",
+                "laan",
+                "vej",
+                "veien",
+                "gatan",
+                "vägen",
+                "katu",
+                "tie",
+            )
+        )
         return choice(
             (
                 f"{kind} {link}{word}{choice(('', ','))} {number}",
@@ -144,7 +173,24 @@ class Places:
         return fill(choice(UNITS.split("|"))) if random() < 0.85 else choice(("#" + fill("#"), fill("#th Floor")))
 
     def postcode(self) -> str:
-        return fill(choice(["%%%%%"] * 6 + "%%%%|%%%%|%%%%%%|%%%%%-%%%%|%%% %%|%%-%%%|%%%% ??|?%? %?%|??% %??|?%% %??|%%%%-%%%".split("|")))
+        return fill(
+            choice(
+                ["%%%%%"] * 6
+                + [
+                    "%%%%",
+                    "%%%%",
+                    "%%%%%%",
+                    "%%%%%-%%%%",
+                    "%%% %%",
+                    "%%-%%%",
+                    "%%%% ??",
+                    "?%? %?%",
+                    "??% %??",
+                    "?%% %??",
+                    "%%%%-%%%",
+                ]
+            )
+        )
 
     def lines(self) -> list[str]:
         if random() < 0.3:
@@ -152,10 +198,16 @@ class Places:
             return lines + [choice(self.countries)] * (random() < 0.15)
         street, town, code = self.street(), choice(self.towns), self.postcode()
         if random() < 0.1:  # a building's name or number comes first
-            street = choice((fill("#% "), f"{self.word()} {choice(('House', 'Tower', 'Apartments', 'Residency'))}, ")) + street
+            street = (
+                choice((fill("#% "), f"{self.word()} {choice(('House', 'Tower', 'Apartments', 'Residency'))}, "))
+                + street
+            )
         town = town.upper() if random() < 0.12 else town
         region, state, country = choice(self.regions), choice(self.states), choice(self.countries)
-        first = choice([[street]] * 5 + [[f"{street} {self.unit()}"], [street, self.unit()], [street, self.unit()], [self.unit(), street]])
+        first = choice(
+            [[street]] * 5
+            + [[f"{street} {self.unit()}"], [street, self.unit()], [street, self.unit()], [self.unit(), street]]
+        )
         return first + choice(
             (
                 [f"{town}, {state} {code}"],
@@ -174,6 +226,14 @@ class Places:
         )
 
     def address(self) -> str:
+        if random() < 0.05:
+            first, second = (choice((self.street, self.road))() for _ in range(2))
+            return (
+                choice(("the corner of ", "the corner of ", "corner of ", "the intersection of ", ""))
+                + first
+                + choice((" and ", " and ", " & "))
+                + second
+            )
         return choice((", ", ", ", ", ", " ")).join(self.lines())
 
     def block(self) -> str:
@@ -183,15 +243,24 @@ class Places:
 
     def chinese(self) -> str:
         def part(share: float, *endings: str) -> str:
-            name = choice(self.chinese_places) if random() < 0.6 else "".join(choices(self.people.characters, k=2))
+            name = choice(self.chinese_places) if random() < 0.5 else "".join(choices(self.people.characters, k=2))
+            name += choice(("", "", "", "", choice("一二三四五六"), choice(self.chinese_nouns)))
             return name + choice(endings) if random() < share else ""
 
         city = part(0.3, "省") + (choice(self.chinese_cities) + choice(("市", "市", "市", ""))) * (random() < 0.8)
         area = part(0.75, "区", "区", "县", "新区", "區") + part(0.15, "街道", "镇")
         road = part(1, "路", "路", "街", "大道", "大街", "东路", "南路", "西路", "北路", "巷", "胡同", "村")
         road += fill(choice(("#号", "#号", "#号", "#弄#号", "#號", "#号院", "一段#號")))
-        home = part(0.4, "小区", "花园", "大厦", "公寓", "苑", "广场", "家园", "中心")
-        return city + area + road + home + fill(choice(("", "", "#栋#室", "#号楼#单元%0%", "?座#层", "#楼", "#幢%0%室", "%0%室")))
+        home = part(0.4, "小区", "花园", "大厦", "公寓", "苑", "广场", "家园", "中心", "国际大厦", "科技园", "新村")
+        return (
+            city
+            + area
+            + road
+            + home
+            + fill(
+                choice(("", "", "#栋#室", "#号楼#单元%0%", "?座#层", "?座#%%", "#-#-%0%", "#楼", "#幢%0%室", "%0%室"))
+            )
+        )
 
 
 def labelled(mark: str, slot: Slot) -> Slot:
@@ -210,15 +279,37 @@ def term_slots(s: Sources, frequent: set[str]) -> dict[str, Slot]:
         if concept in ("record", "chart", "clinical", "lab", "procedure", "disease", "symptom", "drug", "body"):
             more = wordnet.get(concept, [])
             slots[renamed.get(concept, concept)] = pick(english[concept] * (1 + 2 * len(more) // len(terms)) + more)
-        elif concept in ("payslip", "paytotal", "deduction", "statement", "balance", "transaction", "taxform", "debt", "pay", "employee", "period"):
-            slots[concept] = pick([case(t) for t in english[concept] for case in (str.lower, str.title, str.capitalize, str.upper)])
+        elif concept in (
+            "payslip",
+            "paytotal",
+            "deduction",
+            "statement",
+            "balance",
+            "transaction",
+            "taxform",
+            "debt",
+            "wage",
+            "pay",
+            "employee",
+            "period",
+        ):
+            slots[concept] = pick(
+                [case(t) for t in english[concept] for case in (str.lower, str.title, str.capitalize, str.upper)]
+            )
         else:
             continue
         slots[f"zh_{concept}"] = pick([t for t in terms if is_han(t)])
-    for name, concepts in (("money", ("paytotal", "deduction", "balance", "pay", "period", "account")), ("medical", ("record", "chart", "lab"))):
+    for name, concepts in (
+        ("money", ("paytotal", "deduction", "balance", "wage", "pay", "period", "account")),
+        ("medical", ("record", "chart", "lab")),
+    ):
         parts = [re.findall("[a-z]+", t) for c in concepts for t in english[c]]
-        slots[f"{name}_field"] = pick(["_".join(p) for p in parts] + [p[0] + "".join(w.title() for w in p[1:]) for p in parts if p])
-    slots["zh_money"] = lambda: slots["zh_" + choice(("paytotal", "deduction", "balance", "statement", "taxform", "debt"))]()
+        slots[f"{name}_field"] = pick(
+            ["_".join(p) for p in parts] + [p[0] + "".join(w.title() for w in p[1:]) for p in parts if p]
+        )
+    slots["zh_money"] = lambda: slots[
+        "zh_" + choice(("paytotal", "deduction", "balance", "statement", "taxform", "debt"))
+    ]()
     return slots
 
 
@@ -234,18 +325,36 @@ def make(s: Sources, sentences: list[str]) -> dict[str, Slot]:
     figures, landmarks = lexicon.notable(s)
     anyones = {n.lower() for pair in s.names.values() for names in pair for n in names}
     rare = [w for w in s.first_senses if w.isalpha() and w not in anyones]
-    foreign = [t for locale, text in s.mimesis("text") if not locale.startswith("en") for t in strings(text.get("text")) + strings(text.get("questions"))]
+    foreign = [
+        t
+        for locale, text in s.mimesis("text")
+        if not locale.startswith("en")
+        for t in strings(text.get("text")) + strings(text.get("questions"))
+    ]
     chinese = [(w, n) for w, n, part in s.chinese[:90000] if not part.startswith("nr")]
+    chinese += [(w, 300) for w, _, _ in s.chinese[:60000] if len(w) == 1]  # verse and slang form no listed words
     chinese_words = choices([w for w, _ in chinese], [n**0.8 for _, n in chinese], k=400000)
+    unlisted = [c["name"] for c in s.cities[25000:]] + [
+        w for _, text in s.mimesis("text") for w in strings(text.get("words"))
+    ]
+    exotic = [w.lower() for w in unlisted if w.isalpha() and is_latin(w) and len(w) > 3 and w.lower() not in anyones]
     english = Faker("en_US")
 
     def coined() -> str:
-        return choice(nouns)[: randint(3, 6)] + choice((choice(nouns), choice(rare)[-4:], "ify", "ly", "io", "ex", "js", "db", "ium", "gen"))
+        return choice(nouns)[: randint(3, 6)] + choice(
+            (choice(nouns), choice(rare)[-4:], "ify", "ly", "io", "ex", "js", "db", "ium", "gen")
+        )
 
     def fragment() -> str:
         words = choice(sentences).rstrip(".?!").split()
         start = randrange(len(words))
         return " ".join(words[start : start + randint(2, 7)])
+
+    def salad() -> str:
+        """Words of one language other than English. Some get another ending, as no list holds every form."""
+        words = choice(s.languages)
+        text = " ".join(choice(words) + choice(("", "", "", choice(words)[-2:])) for _ in range(randint(2, 8)))
+        return text.capitalize()
 
     def typo() -> str:
         word = pick_early(frequent)
@@ -255,8 +364,19 @@ def make(s: Sources, sentences: list[str]) -> dict[str, Slot]:
     return term_slots(s, set(frequent)) | {
         "full": labelled(PERSON, people.full),
         "first": labelled(PERSON, people.given),
+        "chatty": labelled(
+            PERSON, lambda: choice(choice([s.names["en_US"], s.names["en_GB"], s.names["census"]])[0]).lower()
+        ),
         "last": labelled(PERSON, people.family),
         "cyrillic": labelled(PERSON, lambda: " ".join(map(choice, s.names["ru_RU"][: randint(1, 2)]))),
+        "inverted": labelled(PERSON, lambda: f"{people.family()}, {people.given()}".upper()),
+        "namesake": labelled(
+            PERSON,
+            pick([n for n in figures + listed["famous"] if n.count(" ") == 1 and set(n.lower().split()) <= anyones]),
+        ),
+        "korean": labelled(PERSON, lambda: "".join(map(choice, reversed(s.names["ko_KR"])))),
+        "arabic": labelled(PERSON, lambda: " ".join(map(choice, s.names["ar_AA"]))),
+        "hindi": labelled(PERSON, lambda: " ".join(map(choice, s.names["hi_IN"]))),
         "zh_name": labelled(PERSON, people.chinese),
         "zh_surname": labelled(PERSON, lambda: pick_early(people.surnames)),
         "address": labelled(ADDRESS, places.address),
@@ -275,11 +395,15 @@ def make(s: Sources, sentences: list[str]) -> dict[str, Slot]:
         "figure": pick(figures),
         "thing": pick([n for n in listed["thing"] if not is_han(n)]),
         "landmark": pick(landmarks),
+        "brand": pick([name for key, name in s.culture if key == "brand"]),
+        "dish": pick([name for key, name in s.culture if key.startswith((".food", ".dessert", ".tea", ".beer"))]),
         "city": lambda: pick_early(places.towns),
         "big_city": pick(places.towns[:1200]),
         "zh_city": pick(places.chinese_cities),
         "country": pick(s.countries),
-        "job": pick([english.job().split(",")[0].title() for _ in range(600)] + ["Software Engineer", "Manager", "CEO"] * 40),
+        "job": pick(
+            [english.job().split(",")[0].title() for _ in range(600)] + ["Software Engineer", "Manager", "CEO"] * 40
+        ),
         "handle": lambda: english.user_name(),
         "noun": lambda: pick_early(nouns),
         "Noun": lambda: choice(nouns).title(),
@@ -288,12 +412,18 @@ def make(s: Sources, sentences: list[str]) -> dict[str, Slot]:
         "verbed": lambda: pick_early(verbed),
         "rare": pick(rare),
         "Rare": lambda: choice(rare).title(),
+        "exotic": pick(exotic),
+        "Exotic": lambda: choice(exotic).title(),
         "coined": coined,
         "Coined": lambda: coined().title(),
         "ACRONYM": lambda: fill("?" * randint(2, 4)),
         "typo": typo,
+        "salad": salad,
         "sentence": pick(sentences),
         "fragment": fragment,
-        "foreign": pick([re.sub(r"(?<=[^.] )[A-ZÀ-ÞА-Я]\w+(?: [A-ZÀ-ÞА-Я]\w+)+", UNSURE + r"\g<0>" + END, t) for t in foreign]),
+        "Headline": lambda: string.capwords(fragment()),
+        "foreign": pick(
+            [re.sub(r"(?<=[^.] )[A-ZÀ-ÞА-Я]\w+(?: [A-ZÀ-ÞА-Я]\w+)+", UNSURE + r"\g<0>" + END, t) for t in foreign]
+        ),
         "zh": lambda: "".join(choices(chinese_words, k=randint(1, 4))),
     }
