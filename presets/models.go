@@ -1,4 +1,3 @@
-// Package presets holds the data that is built into sluice: configuration presets, prompts and prices.
 package presets
 
 import _ "embed" // for Models

@@ -84,8 +84,8 @@ func (l *link) open() {
 	}
 }
 
-// passValue notes a marker, whose value may be a user name or part of a host.
-func (l *link) passValue() { l.step('*') }
+// passSecret notes a secret, which may be the link's password but never part of a known host.
+func (l *link) passSecret() { l.step('*') }
 
 // host returns the host of the link that a marker stands in, given the text
 // after the marker. In https://user:MARKER@host it has yet to arrive.
@@ -93,7 +93,7 @@ func (l link) host(after string, isJSON, final bool) (host string, known bool) {
 	if l.part == outside {
 		return "", true
 	}
-	l.passValue()
+	l.passSecret()
 	for i := 0; i < len(after) && l.part == inAuthority; i++ {
 		l.pass(after[i:i+1], isJSON)
 	}

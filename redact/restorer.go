@@ -52,7 +52,7 @@ func (r *Restorer) run(text string, final bool) string {
 		}
 		r.pass(text[passed:at])
 		passed = at
-		value, size, state := r.read(text[at:], final)
+		value, secret, size, state := r.read(text[at:], final)
 		if state == partial {
 			stop, r.held = at, strings.Clone(text[at:])
 			break
@@ -62,7 +62,11 @@ func (r *Restorer) run(text string, final bool) string {
 			out.WriteString(value)
 			copied, passed, at = at+size, at+size, at+size-1
 			r.inWord, r.escape = false, false
-			r.link.passValue()
+			if secret {
+				r.link.passSecret()
+			} else if r.Permit != nil { // it may be the link's host
+				r.link.pass(value, r.JSON)
+			}
 		}
 	}
 	r.pass(text[passed:stop])
@@ -86,52 +90,52 @@ func (r *Restorer) pass(text string) {
 }
 
 // read matches a marker, with its brackets, at the start of text.
-func (r *Restorer) read(text string, final bool) (value string, size int, state matchState) {
+func (r *Restorer) read(text string, final bool) (value string, secret bool, size int, state matchState) {
 	wait := partial
 	if final {
 		wait = none
 	}
 	left, right := r.brackets(text)
 	if left == "" && (r.inWord || text[0]|0x20 != 'r') {
-		return "", 0, none
+		return "", false, 0, none
 	}
 	if len(text) <= len(left) {
-		return "", 0, wait
+		return "", false, 0, wait
 	}
 	core := text[len(left):]
 	if len(core) >= len(opening) && !strings.EqualFold(core[:len(opening)], opening) {
-		return "", 0, none
+		return "", false, 0, none
 	}
 	entry, size, state := r.Vault.match(core)
 	if state != whole {
-		return "", 0, min(state, wait)
+		return "", false, 0, min(state, wait)
 	}
 	// With one bracket only, this is no match; the bare core matches next.
 	rest := core[size:]
 	if !strings.HasPrefix(rest, right) {
 		if strings.HasPrefix(right, rest) {
-			return "", 0, wait
+			return "", false, 0, wait
 		}
-		return "", 0, none
+		return "", false, 0, none
 	}
 	size += len(left) + len(right)
 
 	if r.Permit != nil && entry.Secret() {
 		host, known := r.link.host(text[size:], r.JSON, final)
 		if !known {
-			return "", 0, partial
+			return "", false, 0, partial
 		}
 		if !r.Permit(entry, host) {
-			return text[:size], size, whole
+			return text[:size], true, size, whole
 		}
 	}
 	if r.Restored != nil {
 		r.Restored(entry)
 	}
 	if r.JSON {
-		return jsonscan.Escape(entry.Value), size, whole
+		return jsonscan.Escape(entry.Value), entry.Secret(), size, whole
 	}
-	return entry.Value, size, whole
+	return entry.Value, entry.Secret(), size, whole
 }
 
 // brackets returns the pair that text opens, or might open once more arrives.

@@ -64,8 +64,8 @@ func NewVault(key []byte, scope string) *Vault { return &Vault{key: key, scope: 
 // Entries returns the hidden values in the order of their first use.
 func (v *Vault) Entries() []Entry { return v.entries }
 
-// Empty reports whether there is nothing that the vault could restore.
-func (v *Vault) Empty() bool { return len(v.entries) == 0 && v.Recall == nil }
+// Empty reports whether there is nothing that the vault, which may be nil, could restore.
+func (v *Vault) Empty() bool { return v == nil || len(v.entries) == 0 && v.Recall == nil }
 
 // Marker returns the marker for value. The first kind given for a value stays.
 func (v *Vault) Marker(kind detect.Kind, value string) string {

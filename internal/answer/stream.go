@@ -89,6 +89,9 @@ func (s *Stream) End(cause error) ([]byte, error) {
 	return s.out, cause
 }
 
+// Ended reports whether the provider has sent its last event.
+func (s *Stream) Ended() bool { return s.ended }
+
 // Failed reports whether the provider sent an error event.
 func (s *Stream) Failed() bool { return s.failed }
 

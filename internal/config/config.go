@@ -113,7 +113,7 @@ type Routing struct {
 	Bias float64 `json:"bias"`
 	// Reports what would be chosen and saved, and changes no model for cost.
 	Shadow bool `json:"shadow"`
-	// A model, or a list in failover order, for each tier. A tier that is not set uses the openai or anthropic preset's, for a request to that provider.
+	// A model, or a list in failover order, for each tier. Unset, SIMPLE is gpt-4o-mini at openai and claude-haiku-4-5 at anthropic, and the others keep the named model.
 	Tiers map[string][]string `json:"tiers" keys:"SIMPLE,MEDIUM,COMPLEX,RESEARCH,REASONING"`
 }
 

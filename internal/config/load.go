@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/knadh/koanf/providers/confmap"
@@ -86,6 +87,19 @@ func Load(s Sources) (*Config, error) {
 	}
 	return &c, nil
 }
+
+// PresetTiers returns the tiers of the preset that has a provider's name, if there is one.
+func PresetTiers(provider string) map[string][]string { return presetTiers()[provider] }
+
+var presetTiers = sync.OnceValue(func() map[string]map[string][]string {
+	tiers := map[string]map[string][]string{}
+	for _, preset := range presets.List() {
+		if c, err := Load(Sources{Presets: []string{preset.Name}}); err == nil {
+			tiers[preset.Name] = c.Routing.Tiers
+		}
+	}
+	return tiers
+})
 
 // Text decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
 func Text(content []byte) ([]byte, error) {
@@ -188,6 +202,7 @@ func (c *Config) Files() []string {
 	for _, p := range c.Providers {
 		files = append(files, p.APIKeyFile, p.CAFile)
 	}
+	slices.Sort(files)
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 

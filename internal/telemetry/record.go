@@ -8,6 +8,8 @@ import "time"
 type Record struct {
 	Time time.Time // when the request arrived
 	ID   string
+	// TraceParent is the request's traceparent header.
+	TraceParent string
 	// Client is the name of the client's entry in auth.keys, if it has one.
 	Client string
 	// Route is the route's pattern, such as /v1/chat/completions or /v1/*.
@@ -27,9 +29,10 @@ type Record struct {
 	Actions []string
 
 	// Requested and Model are the provider/model that the client named and that
-	// answered. A name that neither the catalogue nor the config knows is the
-	// client's own text, so it reads provider/other.
+	// answered. A name that may be anything but a model's reads provider/other.
 	Requested, Model string
+	// Unlisted says that neither the catalogue nor the config knows Model, so that it is no fit label.
+	Unlisted bool
 	// Shadow is the model that routing.shadow would have chosen, if another.
 	Shadow    string
 	Failovers int

@@ -12,7 +12,7 @@ func responsesAnswer(a *answer) (obj, error) { return a.finalResponse(), nil }
 
 func (a *answer) response(status string) obj {
 	out := obj{
-		"id": "resp_" + a.id, "object": "response", "created_at": a.created, "model": a.model, "status": status,
+		"id": ResponseIDPrefix + a.id, "object": "response", "created_at": a.created, "model": a.model, "status": status,
 		"output": []obj{}, "error": nil, "incomplete_details": nil, "usage": nil,
 		"instructions": nil, "metadata": obj{}, "store": false, "temperature": nil, "top_p": nil,
 	}

@@ -36,6 +36,9 @@ const (
 	ReasoningIDPrefix = "rs_sluice" // the start of a Responses reasoning item's id
 )
 
+// ResponseIDPrefix starts the id of a translated Responses answer, which no provider has stored.
+const ResponseIDPrefix = "resp_sluice"
+
 // Options adjust a translation.
 type Options struct {
 	// MaxOutput is the max_tokens to send where the upstream requires one and the client gave none. Default: 4096.

@@ -88,8 +88,9 @@ type Call struct {
 type Tool struct {
 	Value jsonscan.Value
 	// Name is empty for a tool that the provider defines.
-	Name   string
-	Schema jsonscan.Value
+	Name        string
+	Description string // as JSON
+	Schema      jsonscan.Value
 }
 
 // Parse reads a JSON body. Its errors are for the client and quote none of it.

@@ -86,6 +86,7 @@ func (w *walker) tools(list jsonscan.Value) {
 			spec = nested
 		}
 		tool := Tool{Value: v, Schema: spec.Get("parameters")}
+		tool.Description = spec.Get("description").Raw()
 		if !tool.Schema.Exists() {
 			tool.Schema = spec.Get("input_schema")
 		}

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/governor"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// govern applies the guards that act on the conversation so far.
+func (j *Job) govern() {
+	settings, req := j.engine.Config.Governor, j.Request
+	if !req.Dialect.Converses() {
+		return
+	}
+	if settings.MaxTools > 0 && len(req.Definitions) > settings.MaxTools {
+		j.selectTools(settings.MaxTools)
+	}
+	if len(req.Calls) == 0 {
+		return
+	}
+	exchanges := make([]governor.Exchange, len(req.Calls))
+	for i, call := range req.Calls {
+		exchanges[i] = governor.Exchange{Call: call.Call, Result: j.result(call), Turn: call.Turn}
+	}
+	if settings.Trim {
+		j.trim(exchanges)
+	}
+	if first := slices.IndexFunc(exchanges, func(x governor.Exchange) bool { return x.Turn == req.Turn }); first >= 0 && settings.Loop.Repeats > 0 {
+		switch governor.Loop(exchanges[first:], settings.Loop.Repeats, settings.Loop.Window) {
+		case governor.Note:
+			j.noteLoop()
+		case governor.Stop:
+			j.Reply = governor.LoopStop
+			j.Tally.note("loop_stop")
+		}
+	}
+}
+
+func (t *Tally) note(action string) {
+	if !slices.Contains(t.Actions, action) {
+		t.Actions = append(t.Actions, action)
+	}
+}
+
+func (j *Job) result(call *wire.Call) string {
+	if len(call.Results) == 1 {
+		return j.Request.Texts[call.Results[0]].Value
+	}
+	var all strings.Builder
+	for _, i := range call.Results {
+		all.WriteString(j.Request.Texts[i].Value)
+	}
+	return all.String()
+}
+
+// noteLoop puts the note after the last result, where it leaves the provider's prompt cache whole.
+func (j *Job) noteLoop() {
+	j.Tally.note("loop_note")
+	for _, i := range slices.Backward(j.Request.Calls[len(j.Request.Calls)-1].Results) {
+		end := len(j.Request.Texts[i].Value)
+		if edits := j.Request.EditText(i, jsonscan.Edit{Start: end, End: end, Text: "\n\n" + governor.LoopNote}); edits != nil {
+			j.draft.governed = append(j.draft.governed, edits...)
+			return
+		}
+	}
+	j.draft.notes = append(j.draft.notes, governor.LoopNote)
+}
+
+func (j *Job) trim(exchanges []governor.Exchange) {
+	for _, cut := range governor.Trim(exchanges) {
+		offset := 0
+		for _, i := range j.Request.Calls[cut.Call].Results {
+			size := len(j.Request.Texts[i].Value)
+			start, end := max(cut.Start-offset, 0), min(cut.End-offset, size)
+			if offset += size; start >= end {
+				continue
+			}
+			// Half a value is no longer found, so a cut takes a value whole.
+			for _, f := range j.Findings[i] {
+				if f.Start < end && f.End > start {
+					start, end = min(start, f.Start), max(end, f.End)
+				}
+			}
+			if edits := j.Request.EditText(i, jsonscan.Edit{Start: start, End: end, Text: cut.Text}); edits != nil {
+				j.draft.governed = append(j.draft.governed, edits...)
+				j.Tally.note("trimmed")
+			}
+		}
+	}
+}
+
+// selectTools ranks by the turn's own words, so that the list stays the same within the turn.
+func (j *Job) selectTools(n int) {
+	req := j.Request
+	var query strings.Builder
+	for i := range req.Texts {
+		if t := &req.Texts[i]; t.Source == router.UserMessage && t.Turn == req.Turn && !t.FollowsCall {
+			query.WriteString(t.Value + "\n")
+		}
+	}
+	described := make([]string, len(req.Definitions))
+	for i, tool := range req.Definitions {
+		described[i] = tool.Name + "\n" + tool.Description
+	}
+	best := governor.SelectTools(query.String(), described, n)
+	choice := req.Root.Get("tool_choice").Raw() + req.Root.Get("function_call").Raw()
+	edits := req.KeepTools(func(i int) bool {
+		name := req.Definitions[i].Name
+		return name == "" || slices.Contains(best, i) || strings.Contains(choice, jsonscan.Quote(name)) ||
+			slices.ContainsFunc(req.Calls, func(c *wire.Call) bool { return c.Name == name })
+	})
+	if len(edits) > 0 {
+		j.draft.governed = append(j.draft.governed, edits...)
+		j.Tally.note("tools_selected")
+	}
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// A Report shows what would happen to a request. It is for the one who sent it.
+type Report struct {
+	Level      string  `json:"level"`
+	Tier       string  `json:"tier"`
+	Confidence float64 `json:"confidence"`
+	Score      float64 `json:"score"`
+	Blocked    bool    `json:"blocked"`
+	Reason     string  `json:"reason"`
+	// Model is the first that would be tried. Without one, Refusal says why.
+	Model      string          `json:"model,omitempty"`
+	Local      bool            `json:"local"`
+	Refusal    string          `json:"refusal,omitempty"`
+	Redactions int             `json:"redactions"`
+	Findings   []ReportFinding `json:"findings"`
+	// Request is the client's request with its values hidden, if it may go to the cloud.
+	Request json.RawMessage `json:"request,omitempty"`
+	// Redacted is a checked text with its values hidden.
+	Redacted string `json:"redacted,omitempty"`
+}
+
+// A ReportFinding is a finding whose offsets count code points in its text.
+type ReportFinding struct {
+	Kind    string `json:"kind"`
+	Start   int    `json:"start"`
+	End     int    `json:"end"`
+	Rule    string `json:"rule"`
+	Source  string `json:"source"`
+	Message int    `json:"message"`
+}
+
+// Report describes the job. It sends nothing anywhere.
+func (j *Job) Report(ctx context.Context) Report {
+	d := j.Decision
+	r := Report{
+		Level: d.Level.String(), Tier: string(d.Tier), Confidence: d.Confidence, Score: d.Score,
+		Blocked: d.Block, Reason: d.Reason, Findings: []ReportFinding{},
+	}
+	for i, findings := range j.Findings {
+		t, at, points := &j.Request.Texts[i], 0, 0
+		count := func(to int) int {
+			points, at = points+utf8.RuneCountInString(t.Value[at:to]), to
+			return points
+		}
+		for _, f := range findings {
+			r.Findings = append(r.Findings, ReportFinding{string(f.Kind), count(f.Start), count(f.End), f.Rule, string(t.Source), t.Message})
+		}
+	}
+	if p, err := j.Plan(ctx, false); err != nil {
+		r.Refusal = err.Error()
+	} else {
+		r.Model, r.Local, r.Redactions = p.Targets[0].Name(), p.Targets[0].Local, j.Redactions(p.Targets[0])
+	}
+	if d.Level < router.S3 && !d.Block {
+		r.Request, _ = j.Request.Splice(append(j.Request.Prune(j.draft.withheld, true), j.draft.markers...)) // only an upload can fail
+	}
+	return r
+}
+
+// CheckText decides on a text as the only message of a chat for the model "auto".
+func (e *Engine) CheckText(ctx context.Context, text string) (*Job, error) {
+	if limit := e.Config.Limits.MaxBodyBytes; int64(len(text)) > limit {
+		return nil, fmt.Errorf("the text is larger than limits.max_body_bytes (%d)", limit)
+	}
+	if !utf8.ValidString(text) {
+		return nil, errors.New("the text is not UTF-8; save it as UTF-8")
+	}
+	req, err := wire.Parse(wire.Chat, []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":`+jsonscan.Quote(text)+`}]}`))
+	if err != nil {
+		return nil, err
+	}
+	return e.Decide(ctx, req, Client{})
+}
+
+// ReportText is CheckText's Report, with the text as the cloud would see it.
+func (e *Engine) ReportText(ctx context.Context, text string) (Report, error) {
+	job, err := e.CheckText(ctx, text)
+	if err != nil {
+		return Report{}, err
+	}
+	r := job.Report(ctx)
+	r.Request, r.Redacted = nil, job.Vault.Redact(text, job.Findings[0])
+	return r, nil
+}

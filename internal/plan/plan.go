@@ -1,0 +1,217 @@
+// Package plan turns a decision into the models to try, in order.
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/catalog"
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/translate"
+	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// Auto is the model name that leaves the choice to sluice.
+const Auto = "auto"
+
+// A Planner holds one configuration's models.
+type Planner struct {
+	config     *config.Config
+	models     *catalog.Catalog
+	tiers      map[router.Tier][]Target
+	local      []Target // that answer S3, in order
+	configured []Target // every model that the configuration names
+}
+
+// New reads the catalogue and resolves the configuration's model names.
+func New(c *config.Config) (*Planner, error) {
+	models, err := loadCatalog(c)
+	if err != nil {
+		return nil, err
+	}
+	p := &Planner{config: c, models: models, tiers: map[router.Tier][]Target{}}
+	resolve := func(names ...string) (targets []Target) {
+		for _, name := range names {
+			if name != "" {
+				t := p.Target(name)
+				t.Moved = true
+				targets = append(targets, t)
+			}
+		}
+		p.configured = append(p.configured, targets...)
+		return targets
+	}
+	if c.Local.Model != "" {
+		p.local = append(resolve(c.Local.Model), resolve(c.Local.Fallbacks...)...)
+	}
+	for _, tier := range slices.Sorted(maps.Keys(c.Routing.Tiers)) {
+		p.tiers[router.Tier(tier)] = resolve(c.Routing.Tiers[tier]...)
+	}
+	for _, r := range c.Routers {
+		resolve(r.Model)
+	}
+	return p, nil
+}
+
+// Configured returns every model that the configuration names.
+func (p *Planner) Configured() []Target { return p.configured }
+
+// IsLocal reports whether a provider/model may see S3.
+func (p *Planner) IsLocal(name string) bool {
+	provider, _, _ := strings.Cut(name, "/")
+	return p.config.Providers[provider].Local
+}
+
+// DefaultProvider returns the provider that gets unknown models and the client's key.
+func (p *Planner) DefaultProvider(anthropicClient bool) string {
+	if anthropicClient {
+		return cmp.Or(p.config.DefaultProvider, "anthropic")
+	}
+	return cmp.Or(p.config.DefaultProvider, "openai")
+}
+
+// A Query is a request that awaits its models.
+type Query struct {
+	*wire.Request
+	Decision router.Decision
+	// Default is the request's default provider.
+	Default string
+	// Fixed keeps the model that the client named.
+	Fixed bool
+	// TierOf gives an earlier turn's tier. If nil, earlier turns do not count.
+	TierOf func(turn int) router.Tier
+}
+
+// A Plan says where a request goes.
+type Plan struct {
+	// Named is the model that the client asked for. For "auto", its Model is Auto.
+	Named Target
+	// Targets are tried in order.
+	Targets []Target
+	// Shadow is the model that would have been first but for routing.shadow.
+	Shadow *Target
+}
+
+// Plan picks the models. Its errors are refusals.
+func (p *Planner) Plan(q Query) (Plan, error) {
+	named, pinned := p.named(q)
+	plan := Plan{Named: named}
+	var err error
+	switch {
+	case strings.HasPrefix(q.Root.Get("previous_response_id").Str(), translate.ResponseIDPrefix):
+		err = refusal.BadRequest("history_unavailable", "previous_response_id names an answer that no provider stored, "+
+			"because it came from a local or translated model; send the whole conversation in input")
+	case q.Decision.Level == router.S3:
+		plan.Targets, err = p.private(q, named)
+	case !q.Dialect.Generates() || pinned || q.Fixed && named.Model != Auto:
+		plan.Targets = p.orLocal(q, named, pinned)
+	default:
+		plan.Targets, err = p.routed(q, named)
+		if err == nil && p.config.Routing.Shadow && named.Model != Auto && !plan.Targets[0].is(named) {
+			plan.Shadow, plan.Targets = &plan.Targets[0], p.orLocal(q, named, false)
+		}
+	}
+	for _, t := range plan.Targets {
+		if _, ok := p.config.Providers[t.Provider]; !ok {
+			return plan, refusal.BadRequest("no_provider", "this model would go to the provider %q, which is not configured; set default_provider", t.Provider)
+		}
+	}
+	return plan, err
+}
+
+// named resolves the client's model name.
+func (p *Planner) named(q Query) (t Target, pinned bool) {
+	if q.Dialect == wire.Other {
+		return p.target(q.Default, q.Model), false
+	}
+	if strings.EqualFold(q.Model, Auto) && q.Dialect.Generates() {
+		return Target{Provider: q.Default, Model: Auto}, false
+	}
+	if provider, model, ok := strings.Cut(q.Model, "/"); ok && model != "" {
+		if _, ok := p.config.Providers[provider]; ok {
+			return p.target(strings.Clone(provider), model), true
+		}
+	}
+	if t = p.target(q.Default, q.Model); t.Known {
+		return t, false
+	}
+	for _, known := range p.configured {
+		if known.Model == q.Model && p.usable(q, known.Provider) {
+			known.Moved = false
+			return known, false
+		}
+	}
+	for _, provider := range p.models.Providers(q.Model) {
+		if p.usable(q, provider) {
+			return p.target(provider, q.Model), false
+		}
+	}
+	return t, false
+}
+
+// usable reports whether a provider has a key for this request, or needs none.
+func (p *Planner) usable(q Query, name string) bool {
+	provider, ok := p.config.Providers[name]
+	return ok && (provider.Local || provider.APIKey != "" || len(provider.Headers) > 0 || name == q.Default)
+}
+
+// orLocal returns the named model. Where that went to a local server only for
+// want of another, the local model stands behind it, so that an app which asks
+// for gpt-4o works unchanged on a fully local set-up.
+func (p *Planner) orLocal(q Query, named Target, pinned bool) []Target {
+	switch {
+	case !named.Local || pinned || !q.Dialect.Generates() || len(p.local) == 0:
+		return []Target{named}
+	case named.Model == "" || !named.Known && len(p.models.Providers(named.Model)) > 0:
+		return p.local
+	}
+	return then([]Target{named}, p.local...)
+}
+
+// then appends the targets that the list lacks.
+func then(list []Target, more ...Target) []Target {
+	for _, t := range more {
+		if !slices.ContainsFunc(list, t.is) {
+			list = append(slices.Clip(list), t)
+		}
+	}
+	return list
+}
+
+func (p *Planner) private(q Query, named Target) ([]Target, error) {
+	switch {
+	case q.Dialect == wire.Embeddings && named.Local:
+		return []Target{named}, nil
+	case q.Dialect == wire.Embeddings:
+		return nil, refusal.New(http.StatusForbidden, "blocked", "this input is private (S3: %s), and vectors of another model would not be comparable; "+
+			"embed it with a local model, such as ollama/nomic-embed-text", q.Decision.Reason)
+	case q.Dialect == wire.Other:
+		return nil, refusal.New(http.StatusForbidden, "blocked", "this request is private (S3: %s), and no local model serves this route", q.Decision.Reason)
+	case q.Remote:
+		return nil, refusal.BadRequest("history_unavailable", "this request is private (S3: %s), but its history is at the provider (%s), "+
+			"where the local model cannot read it; send the whole conversation in the request", q.Decision.Reason, q.State)
+	}
+	var targets []Target
+	if q.Decision.Model != "" {
+		targets = []Target{p.redirect(q)}
+	}
+	if named.Local {
+		targets = then(targets, p.orLocal(q, named, false)...)
+	}
+	if targets = then(targets, p.local...); len(targets) == 0 {
+		return nil, refusal.NoLocalModel("this request is private (S3: %s) and local.model is not set, so nothing was sent; "+
+			"install Ollama, run: ollama pull qwen3:4b, and set local.model to ollama/qwen3:4b", q.Decision.Reason)
+	}
+	return targets, nil
+}
+
+func (p *Planner) redirect(q Query) Target {
+	t := p.Target(q.Decision.Model)
+	t.Moved = true
+	return t
+}

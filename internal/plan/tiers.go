@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// simpleDefaults serve SIMPLE until the user chooses. They stay with the
+// request's own provider and accept every common parameter.
+var simpleDefaults = map[string]string{"openai": "gpt-4o-mini", "anthropic": "claude-haiku-4-5"}
+
+// routed picks the models of a request that may go to the cloud and is not pinned.
+func (p *Planner) routed(q Query, named Target) ([]Target, error) {
+	isAuto := named.Model == Auto
+	// Signed reasoning ties the next request to the model that gave it, so a
+	// request that asks for some starts where the conversation will have to stay.
+	tied := q.State != "" || q.Needs.Thinking && p.config.Routing.Rewrite == "down"
+	switch {
+	case q.Decision.Model != "" && (q.State == "" || isAuto):
+		return []Target{p.redirect(q)}, nil
+	case !isAuto && (tied || p.config.Routing.Rewrite == "auto"):
+		return p.orLocal(q, named, false), nil
+	}
+	size := sizeOf(q.Request)
+	targets := p.forTier(q, named, q.Decision.Tier, size.total)
+	if len(targets) == 0 {
+		return nil, refusal.BadRequest("no_model", `no model in routing.tiers can serve this request for the model "auto"; `+
+			"name a model, or add one that has a key and the abilities that the request needs")
+	}
+	if warm, ok := p.warm(q, named, size, targets[0]); ok {
+		targets = then([]Target{warm}, targets...)
+	}
+	return targets, nil
+}
+
+// forTier returns a tier's models that may serve the request, and then the named one.
+func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) []Target {
+	if named.Model == Auto {
+		return p.forAuto(q, tier, tokens)
+	}
+	listed, set := p.tiers[tier]
+	if model := simpleDefaults[named.Provider]; !set && tier == router.Simple && model != "" {
+		listed = []Target{p.target(named.Provider, model)}
+		listed[0].Moved = true
+	}
+	var targets []Target
+	for _, t := range listed {
+		switch {
+		case t.is(named) || t.Known && t.Facts.Name == named.Facts.Name: // the app's own dated snapshot stays
+			targets = then(targets, named)
+		case p.serves(q, t, tokens) && fitsAnswer(q, t) && !(q.Needs.Hosted && p.config.Routing.Rewrite == "down") &&
+			(p.config.Routing.Rewrite == "always" || t.cheaperThan(named)):
+			targets = then(targets, t)
+		}
+	}
+	return then(targets, p.orLocal(q, named, false)...)
+}
+
+// forAuto returns the models of the nearest tier that has one for the request,
+// dearer tiers first.
+func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
+	order := router.Tiers()
+	at := max(slices.Index(order, tier), 0)
+	slices.Reverse(order[:at])
+	order = slices.Concat(order[at:], order[:at])
+
+	nearest := func(tiers map[router.Tier][]Target) []Target {
+		// A model with a lower limit on its answer is a last resort; the request's is cut to fit.
+		for _, strict := range [...]bool{true, false} {
+			for _, tier := range order {
+				targets := slices.DeleteFunc(slices.Clone(tiers[tier]), func(t Target) bool {
+					return !p.serves(q, t, tokens) || strict && !fitsAnswer(q, t) || q.State != "" && t.Provider != q.Default
+				})
+				if len(targets) > 0 {
+					return targets
+				}
+			}
+		}
+		return nil
+	}
+	if targets := nearest(p.tiers); targets != nil {
+		return targets
+	}
+	if p.config.Providers[q.Default].Local {
+		return p.local
+	}
+	preset := map[router.Tier][]Target{}
+	for tier, names := range config.PresetTiers(q.Default) {
+		for _, name := range names {
+			t := p.Target(name)
+			t.Moved = true
+			preset[router.Tier(tier)] = append(preset[router.Tier(tier)], t)
+		}
+	}
+	return nearest(preset)
+}
+
+// serves reports whether a model can take the request as it is.
+func (p *Planner) serves(q Query, t Target, tokens int) bool {
+	if !p.usable(q, t.Provider) {
+		return false
+	}
+	if t.Local && !t.Known { // its server says what it cannot do, and the next model is tried
+		return true
+	}
+	f, n := t.Facts, q.Needs
+	// Dropping these would take something from the answer that the app reads.
+	for _, parameter := range [...]string{"logprobs", "top_logprobs", "logit_bias"} {
+		if v := q.Root.Get(parameter); v.Exists() && v.Raw() != "false" && v.Raw() != "{}" && slices.Contains(f.Rejects, parameter) {
+			return false
+		}
+	}
+	return (f.Tools || len(q.Tools) == 0 && len(q.Calls) == 0) && (f.Images || !n.Images) && (f.Audio || !n.Audio) &&
+		(f.Files || !n.Files) && (f.Schema || !n.Schema) && (f.Context == 0 || tokens <= f.Context) &&
+		(len(f.APIs) == 0 || slices.Contains(f.APIs, string(q.Dialect))) &&
+		(q.Dialect != wire.Completions || t.Model == q.Model || p.config.Routing.Rewrite != "down" || q.Model == Auto)
+}
+
+func fitsAnswer(q Query, t Target) bool {
+	return t.Facts.MaxOutput == 0 || q.Needs.MaxOutput <= t.Facts.MaxOutput
+}

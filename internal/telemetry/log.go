@@ -1,0 +1,53 @@
+package telemetry
+
+import (
+	"io"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+)
+
+// NewLogger returns the logger that the configuration asks for.
+func NewLogger(c config.Log, w io.Writer) *zap.Logger {
+	level, _ := zapcore.ParseLevel(c.Level) // the configuration has been checked
+	settings := zap.NewProductionEncoderConfig()
+	settings.EncodeTime, settings.EncodeDuration = zapcore.RFC3339TimeEncoder, zapcore.StringDurationEncoder
+	encoder := zapcore.NewJSONEncoder(settings)
+	if c.Format == "console" {
+		encoder = zapcore.NewConsoleEncoder(settings)
+	}
+	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(w)), level))
+}
+
+// Log writes a request's line.
+func Log(logger *zap.Logger, r *Record) {
+	entry := logger.Check(zap.InfoLevel, "request")
+	if entry == nil {
+		return
+	}
+	fields := append(make([]zap.Field, 0, 20), zap.String("id", r.ID), zap.String("route", r.Route), zap.Int("status", r.Status))
+	for _, text := range [...][2]string{
+		{"error", r.Error}, {"client", r.Client}, {"privacy", r.Level}, {"tier", r.Tier}, {"model", r.Model}, {"shadow", r.Shadow}, {"reason", r.Reason},
+	} {
+		if text[1] != "" {
+			fields = append(fields, zap.String(text[0], text[1]))
+		}
+	}
+	fields = append(fields, zap.Int("redactions", r.Redactions), zap.Duration("added", r.Added), zap.Duration("took", r.Duration))
+	if len(r.Actions) > 0 {
+		fields = append(fields, zap.Strings("actions", r.Actions))
+	}
+	if r.Failovers > 0 {
+		fields = append(fields, zap.Int("failovers", r.Failovers))
+	}
+	if r.Tokens != nil {
+		fields = append(fields, zap.Int("input_tokens", r.Tokens.Input), zap.Int("cached_tokens", r.Tokens.Cached), zap.Int("output_tokens", r.Tokens.Output),
+			zap.Float64p("cost", r.Cost), zap.Float64p("baseline", r.Baseline))
+	}
+	if r.ShadowCost != nil {
+		fields = append(fields, zap.Float64p("shadow_cost", r.ShadowCost))
+	}
+	entry.Write(fields...)
+}

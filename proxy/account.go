@@ -1,0 +1,89 @@
+package proxy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/refusal"
+)
+
+// A client is one entry of auth.keys.
+type client struct {
+	digest      [sha256.Size]byte
+	scope, name string
+	perMinute   int
+	budget      float64
+	*usage
+}
+
+// usage is what a client has used. It outlives reloads.
+type usage struct {
+	mu      sync.Mutex
+	limiter *rate.Limiter
+	day     time.Time
+	spent   float64
+}
+
+type accounts struct {
+	usage sync.Map // by the key's digest
+}
+
+func (a *accounts) clients(keys []config.Key) []*client {
+	clients := make([]*client, len(keys))
+	for i, k := range keys {
+		digest := sha256.Sum256([]byte(k.Key))
+		used, _ := a.usage.LoadOrStore(digest, new(usage))
+		clients[i] = &client{
+			digest: digest, scope: string(digest[:]), name: cmp.Or(k.Name, fmt.Sprintf("keys[%d]", i)),
+			perMinute: k.RateLimit, budget: k.DailyBudget, usage: used.(*usage),
+		}
+	}
+	return clients
+}
+
+const day = 24 * time.Hour
+
+// today starts a new day's spending when one has begun, and returns its start.
+func (u *usage) today() time.Time {
+	if start := time.Now().Truncate(day); start.After(u.day) {
+		u.day, u.spent = start, 0
+	}
+	return u.day
+}
+
+func (c *client) admit() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if start := c.today(); c.budget > 0 && c.spent >= c.budget {
+		e := refusal.New(http.StatusTooManyRequests, "budget_exceeded", "this key has spent its daily budget of $%g; it starts again at midnight UTC", c.budget)
+		e.RetryAfter, e.Final = time.Until(start.Add(day)), true
+		return e
+	}
+	if c.perMinute == 0 {
+		return nil
+	}
+	if c.limiter == nil || c.limiter.Burst() != c.perMinute {
+		c.limiter = rate.NewLimiter(rate.Limit(c.perMinute)/60, c.perMinute)
+	}
+	if turn := c.limiter.Reserve(); turn.Delay() > 0 {
+		e := refusal.New(http.StatusTooManyRequests, "rate_limit_exceeded", "this key may send %d requests a minute", c.perMinute)
+		e.RetryAfter = turn.Delay()
+		turn.Cancel()
+		return e
+	}
+	return nil
+}
+
+func (u *usage) spend(dollars float64) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.today()
+	u.spent += dollars
+}

@@ -1,0 +1,73 @@
+package proxy
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/wire"
+)
+
+func (s *Server) newRoutes() *chi.Mux {
+	mux := chi.NewRouter()
+	post := func(pattern string, dialect wire.Dialect, serve func(*exchange) error) {
+		mux.Post(pattern, s.handler(pattern, dialect, serve))
+	}
+	// Other methods on the paths below land here too, and are scanned like any other route.
+	mux.Handle("/v1/*", s.handler("/v1/*", wire.Other, (*exchange).proxy))
+	post("/v1/chat/completions", wire.Chat, (*exchange).proxy)
+	post("/v1/responses", wire.Responses, (*exchange).proxy)
+	post("/v1/messages", wire.Messages, (*exchange).proxy)
+	post("/v1/messages/count_tokens", wire.Messages, (*exchange).countTokens)
+	post("/v1/completions", wire.Completions, (*exchange).proxy)
+	post("/v1/embeddings", wire.Embeddings, (*exchange).proxy)
+	mux.Get("/v1/models", s.handler("/v1/models", wire.Other, (*exchange).listModels))
+	mux.Handle("/v1/sluice/*", s.handler("/v1/sluice/*", wire.Other, notFound))
+	post("/v1/sluice/check", wire.Chat, (*exchange).check)
+
+	// No probe depends on a provider: a sidecar that is not ready takes its whole pod out of service.
+	for pattern, probe := range map[string]http.HandlerFunc{"/": alive, "/healthz": alive, "/readyz": s.ready} {
+		mux.Get(pattern, probe)
+		mux.Head(pattern, probe)
+	}
+	mux.NotFound(s.handler("unknown", wire.Other, notFound))
+	mux.MethodNotAllowed(s.handler("unknown", wire.Other, notFound))
+	return mux
+}
+
+func alive(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, `{"status":"ok"}`)
+}
+
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	if s.draining.Load() {
+		writeJSON(w, http.StatusServiceUnavailable, `{"status":"stopping"}`)
+		return
+	}
+	alive(w, r)
+}
+
+func notFound(*exchange) error {
+	return refusal.New(http.StatusNotFound, "not_found", "sluice has no such route; check the method, and that base_url ends in /v1 (for Anthropic's SDKs, that it does not)")
+}
+
+// checkRoute refuses what cannot be passed on as a scanned request.
+func checkRoute(r *http.Request) error {
+	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		return refusal.New(http.StatusUpgradeRequired, "websocket_unsupported", "sluice cannot scan a WebSocket; use HTTP")
+	}
+	if strings.Contains(r.URL.Path, "..") && slices.Contains(strings.Split(r.URL.Path, "/"), "..") || r.Method == http.MethodTrace {
+		return notFound(nil)
+	}
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, status int, body string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body+"\n") // a client that has left needs no answer
+}

@@ -1,0 +1,67 @@
+package proxy
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// Run serves the configured addresses until ctx ends, and then lets the answers
+// under way finish, for at most limits.shutdown_grace.
+func (s *Server) Run(ctx context.Context) error {
+	now := s.current.Load()
+	if err := now.Config.CheckExposure(now.Config.Listen); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", now.Config.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	server, scheme := s.newHTTPServer(s), "http"
+	serve := func() error { return server.Serve(listener) }
+	if now.certificate != nil {
+		// A reload brings a renewed certificate.
+		server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.current.Load().certificate, nil }}
+		serve, scheme = func() error { return server.ServeTLS(listener, "", "") }, "https"
+	}
+	stopWatching := s.watch()
+	defer stopWatching()
+
+	failed := make(chan error, 1)
+	go func() { failed <- serve() }()
+	s.log.Info("listening", zap.String("base_url", scheme+"://"+listener.Addr().String()+"/v1"))
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	s.draining.Store(true)
+	s.log.Info("stopping once the answers under way have finished")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(s.current.Load().Config.Limits.ShutdownGrace))
+	defer cancel()
+	if err := server.Shutdown(grace); errors.Is(err, context.DeadlineExceeded) {
+		s.log.Warn("limits.shutdown_grace has passed; cutting the remaining answers")
+		return server.Close()
+	} else if err != nil {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) newHTTPServer(handler http.Handler) *http.Server {
+	errorLog, _ := zap.NewStdLogAt(s.log, zap.DebugLevel) // that level exists
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: min(time.Duration(s.current.Load().Config.Limits.ClientTimeout), 30*time.Second),
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    128 << 10,
+		ErrorLog:          errorLog,
+	}
+}

@@ -1,0 +1,113 @@
+// Package proxy is sluice's HTTP server, for programs that add routers of their
+// own or embed it in a larger server.
+//
+// Make a [Server] with [New]. It is an [http.Handler]; [Server.Run] also
+// listens, serves the dashboard, reloads on changes and shuts down gently.
+//
+// Fields may be added to [Options], so write its literals with field names.
+package proxy
+
+import (
+	"cmp"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/telemetry"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// Options configure a Server. Later wins: built-in defaults, Presets,
+// ConfigFile, the SLUICE_* variables of Env, Set.
+type Options struct {
+	Presets    []string
+	ConfigFile string
+	// Env is the environment, for SLUICE_* variables and providers' keys. Nil means the process's.
+	Env []string
+	// Set holds values by dotted key, such as "listen" or "routing.bias".
+	Set map[string]string
+	// Routers run beside the built-in and configured ones.
+	Routers []router.Step
+	// Log receives the log. Nil means standard error.
+	Log io.Writer
+}
+
+// A Server is the proxy.
+type Server struct {
+	options Options
+	sources config.Sources
+	routes  http.Handler
+	log     *zap.Logger
+
+	current   atomic.Pointer[snapshot]
+	reloading sync.Mutex
+	lasting   *engine.Lasting
+	accounts  accounts
+	draining  atomic.Bool
+}
+
+// A snapshot is all that follows from one configuration. A request keeps the one
+// that it started with.
+type snapshot struct {
+	*engine.Engine
+	clients []*client
+	// memory bounds the bytes of request bodies that are held at once.
+	memory      *semaphore.Weighted
+	certificate *tls.Certificate
+}
+
+// New loads the configuration and builds the server. It opens no listener.
+func New(options Options) (*Server, error) {
+	if options.Env == nil {
+		options.Env = os.Environ()
+	}
+	s := &Server{
+		options: options, lasting: engine.NewLasting(),
+		sources: config.Sources{Presets: options.Presets, File: options.ConfigFile, Env: options.Env, Flags: options.Set},
+	}
+	first, err := s.build(s.sources)
+	if err != nil {
+		return nil, err
+	}
+	s.log = telemetry.NewLogger(first.Config.Log, cmp.Or[io.Writer](options.Log, os.Stderr))
+	if err := s.lasting.KeyError; err != nil {
+		s.log.Warn("markers will change when sluice restarts, and differ between replicas; set redact.key", zap.Error(err))
+	}
+	s.current.Store(first)
+	s.routes = s.newRoutes()
+	return s, nil
+}
+
+func (s *Server) build(sources config.Sources) (*snapshot, error) {
+	c, err := config.Load(sources)
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.New(c, s.lasting, s.options.Routers...)
+	if err != nil {
+		return nil, err
+	}
+	// However low the limit, the largest body must fit.
+	memory := semaphore.NewWeighted(max(c.Limits.MaxBytesInFlight, c.Limits.MaxBodyBytes+1))
+	next := &snapshot{Engine: e, clients: s.accounts.clients(c.Auth.Keys), memory: memory}
+	if c.TLS.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("tls: %w", err)
+		}
+		next.certificate = &certificate
+	}
+	return next, nil
+}
+
+// ServeHTTP serves the proxy's routes.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
