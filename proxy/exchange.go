@@ -240,5 +240,3 @@ func (x *exchange) finish() *telemetry.Record {
 	}
 	return &r
 }
-
-func (s *Server) observe(r *telemetry.Record) { telemetry.Log(s.log, r) }
