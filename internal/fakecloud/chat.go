@@ -1,0 +1,58 @@
+package fakecloud
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+)
+
+// chat writes the reply as a chat completion, or as its stream.
+func (reply Reply) chat(r Request, stream, withUsage bool) []byte {
+	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, rand.Text(), jsonscan.Quote(r.Get("model").Str))
+	in, out := len(r.Body)/4, len(reply.Text)/4+1
+	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, in, out, in+out)
+	finish := "stop"
+	if len(reply.Calls) > 0 {
+		finish = "tool_calls"
+	}
+	call := func(i int, arguments string) string {
+		return fmt.Sprintf(`{"index":%d,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}`, i, rand.Text(), jsonscan.Quote(reply.Calls[i].Name), jsonscan.Quote(arguments))
+	}
+
+	if !stream {
+		var calls []string
+		for i, c := range reply.Calls {
+			calls = append(calls, call(i, c.Arguments))
+		}
+		message := `"role":"assistant","content":` + jsonscan.Quote(reply.Text)
+		if calls != nil {
+			message += `,"tool_calls":[` + strings.Join(calls, ",") + `]`
+		}
+		return fmt.Appendf(nil, `{%s,"object":"chat.completion","choices":[{"index":0,"message":{%s},"finish_reason":%q}],%s}`, head, message, finish, usage)
+	}
+
+	var events []byte
+	chunk := func(delta, finish string) {
+		events = fmt.Appendf(events, "data: {%s,\"object\":\"chat.completion.chunk\",\"choices\":[{\"index\":0,\"delta\":{%s},\"finish_reason\":%s}]}\n\n", head, delta, finish)
+	}
+	size := cmp.Or(reply.Piece, 5)
+	chunk(`"role":"assistant","content":""`, "null")
+	for piece := range slices.Chunk([]rune(reply.Text), size) {
+		chunk(`"content":`+jsonscan.Quote(string(piece)), "null")
+	}
+	for i, c := range reply.Calls {
+		chunk(`"tool_calls":[`+call(i, "")+`]`, "null")
+		for piece := range slices.Chunk([]rune(c.Arguments), size) {
+			chunk(fmt.Sprintf(`"tool_calls":[{"index":%d,"function":{"arguments":%s}}]`, i, jsonscan.Quote(string(piece))), "null")
+		}
+	}
+	chunk("", jsonscan.Quote(finish))
+	if withUsage {
+		events = fmt.Appendf(events, "data: {%s,\"object\":\"chat.completion.chunk\",\"choices\":[],%s}\n\n", head, usage)
+	}
+	return append(events, "data: [DONE]\n\n"...)
+}

@@ -1,0 +1,170 @@
+// Package fakecloud is a provider for the demo and for tests. It records every
+// byte that it receives, and answers with the user's last words.
+package fakecloud
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/translate"
+)
+
+// A Cloud serves chat completions, Responses, Messages, completions and embeddings.
+type Cloud struct {
+	// Script, if set, chooses each answer in place of Echo.
+	Script func(Request) Reply
+	// Override, if set, may answer a request itself, and reports whether it did.
+	Override func(http.ResponseWriter, *http.Request, Request) bool
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// A Request is what the cloud received.
+type Request struct {
+	Path   string
+	Header http.Header
+	Body   []byte
+	head   []byte
+}
+
+// Get looks a gjson path up in the body.
+func (r Request) Get(path string) gjson.Result { return gjson.GetBytes(r.Body, path) }
+
+// A Reply is a model's answer.
+type Reply struct {
+	Text  string
+	Calls []Call
+	// Piece is how many characters go into each event of a stream. 0 means 5.
+	Piece int
+}
+
+// A Call is a tool call with JSON arguments.
+type Call struct{ Name, Arguments string }
+
+// Requests returns what has been received so far.
+func (c *Cloud) Requests() []Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.requests)
+}
+
+// Recording returns every byte received so far: request lines, headers and bodies.
+func (c *Cloud) Recording() string {
+	var all strings.Builder
+	for _, r := range c.Requests() {
+		all.Write(r.head)
+		all.Write(r.Body)
+	}
+	return all.String()
+}
+
+// Echo replies with the user's last words.
+func Echo(r Request) Reply {
+	said := r.Get("prompt")
+	for _, key := range []string{"messages", "input"} {
+		if list := r.Get(key); list.Type == gjson.String {
+			said = list
+		} else if users := list.Get(`#(role=="user")#.content`).Array(); len(users) > 0 {
+			said = users[len(users)-1]
+		}
+	}
+	if !said.IsArray() {
+		return Reply{Text: said.String()}
+	}
+	var text strings.Builder
+	for _, part := range said.Array() {
+		text.WriteString(part.Get("text").Str)
+	}
+	return Reply{Text: text.String()}
+}
+
+var formats = map[string]translate.Format{
+	"/v1/chat/completions": translate.Chat, "/v1/responses": translate.Responses, "/v1/messages": translate.Messages, "/v1/completions": translate.Completions,
+}
+
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	head, _ := httputil.DumpRequest(r, false) // it fails only on a body
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	received := Request{Path: r.URL.Path, Header: r.Header.Clone(), Body: body, head: head}
+	c.mu.Lock()
+	c.requests = append(c.requests, received)
+	c.mu.Unlock()
+	if c.Override != nil && c.Override(w, r, received) {
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if format, ok := formats[r.URL.Path]; ok {
+		err = c.generate(w, format, received)
+	} else {
+		_, err = io.WriteString(w, other(received))
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	}
+}
+
+func other(r Request) string {
+	switch r.Path {
+	case "/v1/models":
+		return `{"object":"list","data":[{"id":"echo","object":"model","created":0,"owned_by":"fakecloud"}]}`
+	case "/v1/messages/count_tokens":
+		return fmt.Sprintf(`{"input_tokens":%d}`, len(r.Body)/4)
+	case "/v1/embeddings":
+		vectors := make([]string, len(r.Get("input").Array()))
+		for i := range vectors {
+			vectors[i] = fmt.Sprintf(`{"object":"embedding","index":%d,"embedding":[0.6,0.8]}`, i)
+		}
+		return fmt.Sprintf(`{"object":"list","model":%s,"data":[%s],"usage":{"prompt_tokens":8,"total_tokens":8}}`, jsonscan.Quote(r.Get("model").Str), strings.Join(vectors, ","))
+	}
+	return `{"object":"received"}`
+}
+
+// generate writes the reply as a chat completion, and translates that into the request's dialect.
+func (c *Cloud) generate(w http.ResponseWriter, format translate.Format, r Request) error {
+	script := c.Script
+	if script == nil {
+		script = Echo
+	}
+	reply, stream := script(r), r.Get("stream").Bool()
+	answer := reply.chat(r, stream, format != translate.Chat || r.Get("stream_options.include_usage").Bool())
+	if format != translate.Chat {
+		shape := map[translate.Format]string{
+			translate.Responses: `"input":"-"`, translate.Completions: `"prompt":"-"`, translate.Messages: `"messages":[{"role":"user","content":"-"}]`,
+		}[format]
+		exchange, err := translate.New(format, translate.Chat, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), translate.Options{})
+		if err != nil {
+			return err
+		}
+		if stream {
+			answer, err = io.ReadAll(exchange.Stream(bytes.NewReader(answer)))
+		} else {
+			answer, err = exchange.Answer(answer)
+		}
+		if err != nil {
+			return err
+		}
+		answer = bytes.ReplaceAll(answer, []byte(translate.ResponseIDPrefix), []byte("resp_")) // as if it were stored
+	}
+	if stream {
+		w.Header().Set("Content-Type", "text/event-stream")
+	}
+	for event := range bytes.SplitAfterSeq(answer, []byte("\n\n")) {
+		if _, err := w.Write(event); err != nil || stream && http.NewResponseController(w).Flush() != nil {
+			break // the client has left
+		}
+	}
+	return nil
+}
