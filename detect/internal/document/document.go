@@ -4,6 +4,7 @@ package document
 
 import (
 	_ "embed"
+	"math/bits"
 	"slices"
 
 	"github.com/sluice-proxy/sluice/detect/internal/hashnet"
@@ -53,11 +54,14 @@ func passages(w *words.Window) func(yield func(from, to int) bool) {
 				continue
 			}
 			var medical, money evidence
-			last := i
+			last, amounts := i, 0
 			for j := i; j < min(end, i+maxLength, last+maxGap); j++ {
 				switch t := &w.Tokens[j]; {
-				case t.Shape == words.Number && t.End-t.Start < 8: // longer ones are not amounts
-					money.figures++
+				case t.Shape == words.Number:
+					// A bare number may be an offset or a year, unless it follows a term.
+					if s := symbol(w.Tokens, j); s == amount || s == largeNumber && j-last <= words.Reach {
+						amounts++
+					}
 				case !topical(t.Concept):
 				case t.Concept < words.FirstMoney:
 					medical.add(t, t.Concept < words.WeakMedical)
@@ -67,7 +71,7 @@ func passages(w *words.Window) func(yield func(from, to int) bool) {
 					last = j
 				}
 			}
-			if (medical.weight >= 3 || money.weight >= 3 && money.figures > 0) &&
+			if (medical.enough() || money.weight >= 3 && amounts >= 2) &&
 				!yield(max(i-context, words.Reach), min(last+context, end)) {
 				return
 			}
@@ -81,17 +85,25 @@ func topical(c words.Concept) bool { return c != 0 && c < words.FirstNeutral }
 
 // evidence weighs the distinct terms of one topic.
 type evidence struct {
-	terms           termSet
-	weight, figures int
+	terms    termSet
+	weight   int
+	concepts uint64 // a bit for each
 }
 
 func (e *evidence) add(t *words.Token, telling bool) {
 	if !e.terms.add(t) {
 		return
 	}
+	e.concepts |= 1 << t.Concept
 	if e.weight++; telling {
 		e.weight++
 	}
+}
+
+// enough asks more of terms of a single concept, as two may be spellings of one product's name (X-Ray, xray).
+// Only lab results come without any other kind of term.
+func (e *evidence) enough() bool {
+	return e.weight >= 6 || e.weight >= 3 && (bits.OnesCount64(e.concepts) > 1 || e.concepts == 1<<words.Lab)
 }
 
 // A termSet remembers terms approximately: two may be taken for one.

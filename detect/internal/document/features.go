@@ -17,6 +17,7 @@ const (
 	amount
 	date
 	name
+	identifier
 	symbols
 )
 
@@ -91,6 +92,8 @@ func symbol(tokens []words.Token, i int) int {
 		return 0
 	}
 	switch {
+	case t.End-t.Start > 8:
+		return identifier
 	case t.Gap&words.Currency != 0 && (t.End-t.Start > 2 || continues(tokens, i+1)):
 		return amount
 	case !continues(tokens, i+1):
@@ -100,7 +103,7 @@ func symbol(tokens []words.Token, i int) int {
 		return smallNumber
 	case tokens[i+1].Gap&(words.Hyphen|words.Slash) != 0:
 		return date
-	case tokens[i+1].End-tokens[i+1].Start == 1:
+	case tokens[i+1].End-tokens[i+1].Start == 1, tokens[i+1].End-tokens[i+1].Start > 3:
 		return decimal
 	}
 	return amount

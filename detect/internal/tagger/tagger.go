@@ -69,8 +69,8 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 		first, scoreBefore := s.grow(i, floor-1, class)
 		last, scoreAfter := s.grow(i, len(w.Tokens)-words.Reach, class)
 		score = max(score, scoreBefore, scoreAfter)
-		if class == Person || placesSomething(w.Tokens[first:last+1]) {
-			sure := score >= s.threshold(class, first, last)
+		sure := score >= s.threshold(class, first, last)
+		if class == Person && (sure || !w.Tokens[i].Is(words.Famous)) || class == Address && placesSomething(w.Tokens[first:last+1]) {
 			spans = append(spans, span{words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[last].End}, sure})
 		}
 		i, floor = last, last+1

@@ -24,7 +24,7 @@ import (
 
 // Most of the corpus is generated, so heavy dropout and decay are what carry the models over to real text.
 var (
-	taggerOptions   = hashnet.Options{Rows: 1 << 16, Epochs: 3, Rate: 0.1, Decay: 0.05, Dropout: 0.4}
+	taggerOptions   = hashnet.Options{Rows: 1 << 16, Epochs: 4, Rate: 0.1, Decay: 0.05, Dropout: 0.4}
 	documentOptions = hashnet.Options{Rows: 1 << 14, Epochs: 8, Rate: 0.05, Decay: 0.02, Dropout: 0.4}
 )
 

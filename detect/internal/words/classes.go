@@ -29,6 +29,7 @@ type Concept uint8
 // also everyday words.
 const (
 	FirstMedical Concept = 1
+	Lab          Concept = 8
 	WeakMedical  Concept = 11
 	FirstMoney   Concept = 16
 	WeakMoney    Concept = 24

@@ -50,6 +50,7 @@ func TestNamesMatchConstants(t *testing.T) {
 		{1 << number(FlagNames, "thing"), int(Listed)},
 		{number(RoleNames, "relation"), int(Relation)},
 		{number(RoleNames, "region"), int(Region)},
+		{number(ConceptNames, "lab"), int(Lab)},
 		{number(ConceptNames, "body"), int(WeakMedical)},
 		{number(ConceptNames, "payslip"), int(FirstMoney)},
 		{number(ConceptNames, "wage"), int(WeakMoney)},
