@@ -66,7 +66,10 @@ func (s *scanner) domain(start int) int {
 			if s.follows(i, "xn--") {
 				tld = next
 			}
-			if end = tld; s.in("not-domain", s.text[i:tld]) || s.at(tld) == '(' && tld-i > 3 {
+			switch {
+			case !s.in("not-domain", s.text[i:tld]) && (s.at(tld) != '(' || tld-i <= 3):
+				end = tld
+			case !hasAnyPrefix(s.text[max(end-4, start):end], ".com", ".org", ".net", ".edu", ".gov"): // else a file named after an address
 				end = start
 			}
 		}
