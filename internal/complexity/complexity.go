@@ -62,7 +62,7 @@ const (
 	// Below this probability of a follow-up, earlier turns are not read.
 	minFollowUp = 0.05
 	// A wrong SIMPLE costs an answer and a wrong MEDIUM only money, so SIMPLE must lead by this factor.
-	simpleMargin = 1.3
+	simpleMargin = 2
 	// At bias 1, each step up the ladder multiplies a tier's odds by e to this power.
 	biasStrength = 3
 )

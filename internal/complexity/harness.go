@@ -6,39 +6,53 @@ import (
 	"sync"
 )
 
-// searchBytes bounds the search for the user's words in one turn.
-const searchBytes = 256 << 10
+const (
+	// A message is searched for the user's words this far from each end, and a turn as far as turnBytes.
+	endBytes, turnBytes = 64 << 10, 512 << 10
+	// keptBytes from each end of the user's words are more than the model reads.
+	keptBytes = 1200
+)
 
 //go:embed harness.txt
-var harnessRules string
+var harnessText string
 
-// harness holds the rules of harness.txt by their kind.
-var harness = sync.OnceValue(func() map[string][]string {
-	rules := map[string][]string{}
-	for line := range strings.Lines(harnessRules) {
-		if kind, value, ok := strings.Cut(strings.TrimSpace(line), " "); ok && kind != "#" {
-			rules[kind] = append(rules[kind], value)
+// harnessRules holds the prefixes of harness.txt, by kind.
+type harnessRules struct{ words, tags, headings, requests, lines prefixes }
+
+var harness = sync.OnceValue(func() harnessRules {
+	kinds := map[string]prefixes{}
+	for line := range strings.Lines(harnessText) {
+		kind, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		kinds[kind] = append(kinds[kind], value)
+	}
+	return harnessRules{kinds["words"], kinds["tag"], kinds["heading"], kinds["request"], kinds["line"]}
+})
+
+type prefixes []string
+
+func (p prefixes) match(text string) bool {
+	for _, prefix := range p {
+		if strings.HasPrefix(text, prefix) {
+			return true
 		}
 	}
-	return rules
-})
+	return false
+}
 
 // lastWords returns what the user wrote in the last turn that has any words of theirs, and the messages before it.
 func lastWords(messages []Message) (words string, earlier []Message) {
-	budget := searchBytes
-	for i := len(messages) - 1; i >= 0; i-- {
-		if !messages[i].User {
-			if words != "" {
-				return words, messages[:i+1]
+	marked, budget := false, turnBytes
+	for i := len(messages) - 1; i >= 0 && budget > 0; i-- {
+		if m := messages[i]; m.User && !marked {
+			budget -= min(len(m.Text), 2*endBytes)
+			var own string
+			if own, marked = ownWords(ends(m.Text, endBytes)); marked {
+				words = ""
 			}
-			continue
+			words = join(own, words)
+		} else if !m.User && words != "" {
+			return words, messages[:i+1]
 		}
-		if budget <= 0 {
-			break
-		}
-		text := ends(messages[i].Text, searchBytes/2)
-		budget -= len(text)
-		words = join(ownWords(text), words)
 	}
 	return words, nil
 }
@@ -51,64 +65,59 @@ func ends(text string, n int) string {
 	return text[:n] + "\n" + text[len(text)-n:]
 }
 
-// join puts two parts of a turn together, keeping no more than the model reads.
 func join(first, second string) string {
-	const read = 1200
 	if first == "" || second == "" {
 		return first + second
 	}
-	return ends(first, read) + "\n\n" + ends(second, read)
+	return ends(first, keptBytes) + "\n\n" + ends(second, keptBytes)
 }
 
-// ownWords returns text without what an agent harness or a chat bridge has put around the user's words.
-func ownWords(text string) string {
-	const maxBlocks = 48
-	words := ""
-	for range maxBlocks {
+// ownWords returns text without what an agent harness or a chat bridge has put around the user's words,
+// and whether the harness marked those words as the request.
+func ownWords(text string) (words string, marked bool) {
+	const maxElements = 32
+	for range maxElements {
 		text = withoutPreamble(text)
 		start, name := nextTag(text)
 		if name == "" {
 			break
 		}
-		inside, rest := element(text[start:], name)
-		if hasPrefixIn(name+">", "words") {
-			if inside = strings.TrimSpace(inside); inside != "" {
-				return inside
-			}
+		_, opened, _ := strings.Cut(text[start:], ">")
+		inside, rest, closed := strings.Cut(opened, "</"+name+">")
+		if !closed { // the user is talking about the tag
+			break
+		}
+		if inside = strings.TrimSpace(inside); inside != "" && harness().words.match(text[start+1:]) {
+			return inside, true
 		}
 		words, text = join(words, strings.TrimSpace(text[:start])), rest
 	}
-	return join(words, strings.TrimSpace(text))
-}
-
-func hasPrefixIn(text, kind string) bool {
-	for _, prefix := range harness()[kind] {
-		if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
-			return true
+	text = strings.TrimSpace(text)
+	if at := strings.LastIndexByte(text[max(len(text)-keptBytes, 0):], '\n'); at >= 0 {
+		if at += max(len(text)-keptBytes, 0); harness().lines.match(text[at+1:]) {
+			text = strings.TrimSpace(text[:at])
 		}
 	}
-	return false
+	return join(words, text), false
 }
 
-// withoutPreamble drops the headings, metadata blocks and stamps that open text.
+// withoutPreamble drops the dumps, metadata blocks and stamps that open text.
 func withoutPreamble(text string) string {
-	const maxLines, maxStamp = 8, 120
-	for range maxLines {
+	const maxParts, maxStamp = 8, 120
+	for range maxParts {
 		text = strings.TrimSpace(text)
-		line, rest, _ := strings.Cut(text, "\n")
-		stamp := strings.Index(line[:min(len(line), maxStamp)], "] ")
+		line, _, _ := strings.Cut(text[:min(len(text), maxStamp)], "\n")
+		stamp, _, stamped := strings.Cut(line, "] ")
 		switch {
-		case hasPrefixIn(line, "heading"):
-			if text = rest; !strings.Contains(rest, "</") {
-				return "" // a dump with no marked end fills its message
-			}
-		case hasPrefixIn(line, "line") || strings.Contains(line[:min(len(line), maxStamp)], "(untrusted"):
-			text = strings.TrimSpace(rest)
-			if fenced, ok := strings.CutPrefix(text, "```"); ok {
+		case harness().headings.match(line):
+			return afterDump(text)
+		case harness().lines.match(line) || strings.Contains(line, "(untrusted"):
+			_, text, _ = strings.Cut(text, "\n")
+			if fenced, ok := strings.CutPrefix(strings.TrimSpace(text), "```"); ok {
 				_, text, _ = strings.Cut(fenced, "```")
 			}
-		case stamp > 0 && line[0] == '[' && strings.Contains(line[:stamp], ":"): // [Telegram Ann 2026-01-05 09:30]
-			text = text[stamp+1:]
+		case stamped && line[0] == '[' && strings.Count(stamp, "[") == 1 && strings.Contains(stamp, ":"):
+			text = text[len(stamp)+1:] // [Telegram Ann 2026-01-05 09:30]
 		default:
 			return text
 		}
@@ -116,31 +125,32 @@ func withoutPreamble(text string) string {
 	return text
 }
 
-// nextTag finds the first opening tag that a harness wrote.
+// afterDump returns the text from the dump's marked end. A dump that has none fills its message.
+func afterDump(text string) string {
+	for _, request := range harness().requests {
+		if _, words, ok := strings.Cut(text, request); ok {
+			return words
+		}
+	}
+	if start, name := nextTag(text); name != "" {
+		return text[start:]
+	}
+	return ""
+}
+
+// nextTag finds the first opening tag that a harness wrote. One that follows another tag directly is in the user's markup.
 func nextTag(text string) (start int, name string) {
-	const maxTags, maxName = 64, 40
+	const maxTags, maxName = 128, 40
 	for range maxTags {
 		at := strings.IndexByte(text[start:], '<')
 		if at < 0 {
 			break
 		}
 		start += at + 1
-		tag := text[start:min(start+maxName, len(text))]
-		if end := strings.IndexAny(tag, "> \n"); end > 0 {
-			if name = tag[:end]; hasPrefixIn(name+">", "words") || hasPrefixIn(name+">", "tag") {
-				return start - 1, name
-			}
+		tag, nested := text[start:min(start+maxName, len(text))], start > 1 && text[start-2] == '>'
+		if end := strings.IndexAny(tag, "> \n"); end > 0 && !nested && (harness().words.match(tag) || harness().tags.match(tag)) {
+			return start - 1, tag[:end]
 		}
 	}
 	return 0, ""
-}
-
-// element splits text, which starts with a tag, into that element's content and what follows it.
-// A tag that is never closed is only mentioned, and has no content.
-func element(text, name string) (inside, rest string) {
-	_, text, _ = strings.Cut(text, ">")
-	if inside, rest, ok := strings.Cut(text, "</"+name+">"); ok {
-		return inside, rest
-	}
-	return "", text
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"math"
 	"math/bits"
 	"strings"
 	"unicode"
@@ -16,25 +15,24 @@ const (
 	stemLetters             = 5
 )
 
-// Measures is the number of values in Features.Measures.
-const Measures = 12
-
 // Features is what the model sees of a text. The zero value is ready for Read.
 type Features struct {
-	// Measures holds a constant, and the logarithms of the counts of words, numbers, operators, clauses and commas.
-	// A text of one line uses the first half and any other the second, as a list of choices is long without being hard.
-	Measures [Measures]float64
+	oneLine bool
 
 	keys    [maxFeatures]uint32
 	ends    [maxClauses]uint16
 	size    int
 	clauses int
 
-	words, numbers, signs, commas int
+	words, bytes int
+	bulk         uint32 // the text's size class
 }
 
 // Clauses returns how many clauses the text has. A clause ends with a sentence, a line or a colon.
 func (f *Features) Clauses() int { return f.clauses }
+
+// All returns the hashed features of the whole text.
+func (f *Features) All() []uint32 { return f.keys[:f.size] }
 
 // Clause returns the hashed features of clause i.
 func (f *Features) Clause(i int) []uint32 {
@@ -151,8 +149,11 @@ const (
 
 // Read replaces f by the features of text, in bounded time.
 func (f *Features) Read(text string) {
-	f.size, f.clauses, f.words, f.numbers, f.signs, f.commas = 0, 0, 0, 0, 0, 0
+	f.size, f.clauses, f.words = 0, 0, 0
+	text = strings.TrimPrefix(text, "\ufeff")
 	size := len(text)
+	f.bytes = min(size, headBytes+tailBytes)
+	f.bulk = uint32(bits.Len(uint(f.bytes / 200)))
 	if size <= headBytes+tailBytes {
 		f.read(strings.TrimSpace(text), 0, true, maxFeatures, maxClauses)
 	} else {
@@ -163,15 +164,7 @@ func (f *Features) Read(text string) {
 		}
 		f.read(tail, setting, true, maxFeatures, maxClauses)
 	}
-	f.Measures = [Measures]float64{}
-	measures := f.Measures[:]
-	if strings.Contains(strings.TrimSpace(text[:min(size, headBytes)]), "\n") {
-		measures = measures[Measures/2:]
-	}
-	measures[0] = 1
-	for i, count := range [...]int{f.words, f.numbers, f.signs, f.clauses, f.commas} {
-		measures[i+1] = math.Log1p(float64(count))
-	}
+	f.oneLine = !strings.Contains(strings.TrimSpace(text[:min(size, headBytes)]), "\n")
 }
 
 // read adds the clauses of s. When room runs out it skips to the last line, where a task may stand.
@@ -181,7 +174,11 @@ func (f *Features) read(s string, setting uint32, last bool, features, clauses i
 		if !skipped && last && (f.clauses >= clauses-4 || f.size >= features-reserve) {
 			s, skipped = s[strings.LastIndexByte(s, '\n')+1:], true
 		}
-		s, setting = f.readClause(s, setting, last, features)
+		room := features
+		if last && !skipped {
+			room -= reserve / 2
+		}
+		s, setting = f.readClause(s, setting, last, room)
 	}
 	return setting
 }
@@ -217,11 +214,11 @@ func (f *Features) readClause(s string, setting uint32, last bool, room int) (re
 		}
 		previous = t
 		tokens++
-		if t.sign == 0 {
+		switch t.sign {
+		case 0, '0':
 			f.words++
 			continue
-		}
-		if f.count(t.sign); t.sign == '"' {
+		case '"':
 			next ^= inQuote
 		}
 		stops := t.sign == '.' || t.sign == '?' || t.sign == '!' || t.sign == ':'
@@ -248,22 +245,11 @@ func (f *Features) readClause(s string, setting uint32, last bool, room int) (re
 	if last && !strings.Contains(s, "\n") {
 		setting |= lastLine
 	}
-	f.add(mix(kindPlace, uint32(min(f.clauses, 4))<<8|setting&(atEnd|lastLine)))
-	f.add(mix(kindSetting, setting))
+	f.add(mix(kindPlace, f.bulk<<16|uint32(min(f.clauses, 3))<<8|setting&(atEnd|lastLine|afterLine)))
+	f.add(mix(kindSetting, f.bulk<<16|setting))
 	f.add(mix(kindLength, uint32(bits.Len(uint(tokens)))))
 	f.add(mix(kindEnding, uint32(previous.sign)))
 	f.ends[f.clauses] = uint16(f.size)
 	f.clauses++
 	return rest, next
-}
-
-func (f *Features) count(sign rune) {
-	switch sign {
-	case '0':
-		f.numbers++
-	case '+', '*', '/', '=', '^', '%', '\\':
-		f.signs++
-	case ',':
-		f.commas++
-	}
 }

@@ -2,7 +2,6 @@
 package model
 
 import (
-	"encoding/binary"
 	"math"
 )
 
@@ -27,16 +26,6 @@ const (
 // Weights holds one number for each lane.
 type Weights = [Lanes]float64
 
-// A Model is a header of float32s (each lane's scale, then the Outcome weights of the measures)
-// and an open-addressed table whose slots hold a 16-bit mark of a feature and its weights as int8s.
-// It is read in place.
-type Model string
-
-const (
-	headerBytes = 4 * (Lanes + Measures)
-	slotBytes   = 2 + Lanes
-)
-
 // An Estimate is what the model makes of a text.
 type Estimate struct {
 	Classes [Classes]float64 // probabilities
@@ -56,6 +45,7 @@ func (m Model) Estimate(text string) Estimate {
 		keys := f.Clause(i)
 		sums, size := m.sum(keys), float64(len(keys))
 		gate := Sigmoid(float64(sums[Gate]) * scale[Gate] / math.Sqrt(size))
+		gate *= gate // or many half-shut clauses would outweigh the task
 		for lane, sum := range sums {
 			if lane < Outcome {
 				total[lane] += gate * float64(sum) * scale[lane]
@@ -70,12 +60,10 @@ func (m Model) Estimate(text string) Estimate {
 		e.Classes[class] = total[class] / Norm(gated)
 	}
 	Softmax(e.Classes[:])
-	outcome := total[Outcome] / Norm(all)
-	for i, measure := range f.Measures {
-		outcome += measure * m.number(Lanes+i)
+	e.Gain = priorRange * Sigmoid(total[Prior]/Norm(gated))
+	if exam := Sigmoid(total[Exam] / Norm(all)); exam > 0.02 {
+		e.Gain += exam * (m.outcome(&f) - e.Gain)
 	}
-	exam := Sigmoid(total[Exam] / Norm(all))
-	e.Gain = exam*outcome + (1-exam)*priorRange*Sigmoid(total[Prior]/Norm(gated))
 	return e
 }
 
@@ -101,67 +89,4 @@ func Softmax(p []float64) {
 	for i := range p {
 		p[i] /= sum
 	}
-}
-
-func (m Model) number(i int) float64 {
-	return float64(math.Float32frombits(binary.LittleEndian.Uint32([]byte(m[4*i : 4*i+4]))))
-}
-
-// place returns the offset in a table at which the search for key starts, and its mark. Mark 0 is a free slot.
-func place(key uint32, tableBytes int) (at int, mark uint16) {
-	return int(uint64(key*0x9E3779B1)*uint64(tableBytes/slotBytes)>>32) * slotBytes, max(uint16(key), 1)
-}
-
-func (m Model) sum(keys []uint32) (sums [Lanes]int32) {
-	table := m[headerBytes:]
-	for _, key := range keys {
-		for at, mark := place(key, len(table)); ; at += slotBytes {
-			if at == len(table) {
-				at = 0
-			}
-			slot := table[at : at+slotBytes]
-			found := uint16(slot[0]) | uint16(slot[1])<<8
-			if found == mark {
-				for lane := range sums {
-					sums[lane] += int32(int8(slot[2+lane]))
-				}
-			}
-			if found == mark || found == 0 {
-				break
-			}
-		}
-	}
-	return sums
-}
-
-// A Feature is a key with its weights.
-type Feature struct {
-	Key     uint32
-	Weights Weights
-}
-
-// Pack quantises features into a model. Those that come first are found fastest.
-func Pack(features []Feature, measures [Measures]float64) Model {
-	var scale Weights
-	for _, f := range features {
-		for lane, w := range f.Weights {
-			scale[lane] = max(scale[lane], math.Abs(w)/math.MaxInt8, 1e-9)
-		}
-	}
-	var header []byte
-	for _, number := range append(scale[:], measures[:]...) {
-		header = binary.LittleEndian.AppendUint32(header, math.Float32bits(float32(number)))
-	}
-	table := make([]byte, (len(features)*3/2+1)*slotBytes)
-	for _, f := range features {
-		at, mark := place(f.Key, len(table))
-		for binary.LittleEndian.Uint16(table[at:]) != 0 {
-			at = (at + slotBytes) % len(table)
-		}
-		binary.LittleEndian.PutUint16(table[at:], mark)
-		for lane, w := range f.Weights {
-			table[at+2+lane] = byte(int8(math.Round(w / scale[lane])))
-		}
-	}
-	return Model(append(header, table...))
 }
