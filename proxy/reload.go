@@ -2,7 +2,9 @@ package proxy
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"time"
 
@@ -11,21 +13,35 @@ import (
 	"github.com/sluice-proxy/sluice/internal/config"
 )
 
+// A failure is a reload that was refused, and the state of the files then.
+type failure struct {
+	err  error
+	read fingerprint
+}
+
 // Reload reads the configuration and the files that it names again. Requests in
 // flight finish on the old one. After an error the old one stays.
-func (s *Server) Reload() error {
+func (s *Server) Reload() error { return s.reload(false) }
+
+// reload keeps quiet on a retry that fails like the time before.
+func (s *Server) reload(retry bool) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	old := s.current.Load()
+	old, read := s.current.Load(), s.fingerprint()
 	next, err := s.successor(s.sources)
 	if err != nil {
-		s.log.Error("the configuration was not reloaded; the old one stays", zap.Error(err))
+		if last := s.failure.Swap(&failure{err, read}); !retry || last == nil || last.err.Error() != err.Error() {
+			s.observer.Reloaded(err)
+			s.log.Error("the configuration was not reloaded; the old one stays", zap.Error(err))
+		}
 		return err
 	}
-	s.current.Store(next)
+	s.install(next)
+	s.failure.Store(nil)
 	for _, p := range old.Providers {
 		p.Transport.CloseIdleConnections()
 	}
+	s.observer.Reloaded(nil)
 	s.log.Info("configuration reloaded")
 	return nil
 }
@@ -35,6 +51,10 @@ func (s *Server) successor(sources config.Sources) (*snapshot, error) {
 	next, err := s.build(sources)
 	if err != nil {
 		return nil, err
+	}
+	if next.blank && !s.current.Load().blank {
+		// `generate > sluice.yaml` empties the file first, and the rules must not lapse meanwhile.
+		return nil, fmt.Errorf("%s is empty; to return to the defaults, leave a comment in it", sources.File)
 	}
 	was, now := s.current.Load().Config, next.Config
 	if now.Listen != was.Listen || now.Admin.Listen != was.Admin.Listen || now.Log != was.Log || (now.TLS.CertFile == "") != (was.TLS.CertFile == "") {
@@ -50,28 +70,37 @@ func (s *Server) successor(sources config.Sources) (*snapshot, error) {
 	return next, nil
 }
 
-const watchEvery = 250 * time.Millisecond
+const (
+	watchEvery = 250 * time.Millisecond
+	// retryRounds is how often a configuration that names a missing file is tried again.
+	retryRounds = 8
+)
 
 // watch reloads when a file changes. It polls, which follows editors' renames,
 // Kubernetes' symlink swaps and network mounts alike. A change counts once it
 // has held for a round, so that a file is not read half written.
 func (s *Server) watch() (stop func()) {
 	quit, done := make(chan struct{}), make(chan struct{})
-	loaded := s.fingerprint()
 	go func() {
 		defer close(done)
 		ticker := time.NewTicker(watchEvery)
 		defer ticker.Stop()
-		for seen := loaded; ; {
+		var seen fingerprint
+		for round := 1; ; round++ {
 			select {
 			case <-quit:
 				return
 			case <-ticker.C:
 			}
+			tried, lacksFile := s.current.Load().read, false
+			if last := s.failure.Load(); last != nil {
+				// Only the running configuration's files are watched, and the refused one may name others.
+				_, lacksFile = errors.AsType[*fs.PathError](last.err)
+				tried = last.read
+			}
 			now := s.fingerprint()
-			if now != loaded && now == seen {
-				loaded = now
-				_ = s.Reload() // it logs its error
+			if now == seen && (now != tried || lacksFile && round%retryRounds == 0) {
+				_ = s.reload(now == tried) // it logs its error
 			}
 			seen = now
 		}
@@ -79,13 +108,20 @@ func (s *Server) watch() (stop func()) {
 	return func() { close(quit); <-done }
 }
 
+// A fingerprint is the state of the config file, and of the files that it names.
+type fingerprint struct{ config, named [sha256.Size]byte }
+
+func (s *Server) fingerprint() fingerprint {
+	return fingerprint{hashFiles(s.sources.File), hashFiles(s.current.Load().Config.Files()...)}
+}
+
 // smallFile is the size up to which a file's content is compared, since two
 // versions may well share a size and a time.
 const smallFile = 256 << 10
 
-func (s *Server) fingerprint() [sha256.Size]byte {
+func hashFiles(files ...string) [sha256.Size]byte {
 	sum := sha256.New()
-	for _, file := range append(s.current.Load().Config.Files(), s.sources.File) {
+	for _, file := range files {
 		switch info, err := os.Stat(file); {
 		case err != nil || !info.Mode().IsRegular():
 		case info.Size() > smallFile:

@@ -15,6 +15,11 @@ import (
 // Run serves the configured addresses until ctx ends, and then lets the answers
 // under way finish, for at most limits.shutdown_grace.
 func (s *Server) Run(ctx context.Context) error {
+	defer func() {
+		if err := s.Close(); err != nil {
+			s.log.Warn("the last traces or audit lines may be lost", zap.Error(err))
+		}
+	}()
 	now := s.current.Load()
 	if err := now.Config.CheckExposure(now.Config.Listen); err != nil {
 		return err
@@ -30,6 +35,8 @@ func (s *Server) Run(ctx context.Context) error {
 		server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.current.Load().certificate, nil }}
 		serve, scheme = func() error { return server.ServeTLS(listener, "", "") }, "https"
 	}
+	stopAdmin := s.serveAdmin()
+	defer stopAdmin()
 	stopWatching := s.watch()
 	defer stopWatching()
 

@@ -8,7 +8,9 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -16,11 +18,13 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/dashboard"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 	"github.com/sluice-proxy/sluice/router"
@@ -48,8 +52,12 @@ type Server struct {
 	routes  http.Handler
 	log     *zap.Logger
 
+	observer  *telemetry.Observer
+	dashboard *dashboard.Dashboard
+
 	current   atomic.Pointer[snapshot]
 	reloading sync.Mutex
+	failure   atomic.Pointer[failure] // of the latest reload
 	lasting   *engine.Lasting
 	accounts  accounts
 	draining  atomic.Bool
@@ -63,6 +71,10 @@ type snapshot struct {
 	// memory bounds the bytes of request bodies that are held at once.
 	memory      *semaphore.Weighted
 	certificate *tls.Certificate
+	// read is the state of the files just before they were read.
+	read fingerprint
+	// blank says that the config file held nothing.
+	blank bool
 }
 
 // New loads the configuration and builds the server. It opens no listener.
@@ -82,23 +94,39 @@ func New(options Options) (*Server, error) {
 	if err := s.lasting.KeyError; err != nil {
 		s.log.Warn("markers will change when sluice restarts, and differ between replicas; set redact.key", zap.Error(err))
 	}
-	s.current.Store(first)
+	s.observer = telemetry.NewObserver(s.log, options.Env)
+	s.dashboard = dashboard.New(administered{s}, options.ConfigFile)
+	s.install(first)
 	s.routes = s.newRoutes()
 	return s, nil
 }
 
+// install makes a snapshot the one that new requests get.
+func (s *Server) install(next *snapshot) {
+	s.observer.AuditTo(next.Config.Audit.Path)
+	s.current.Store(next)
+}
+
 func (s *Server) build(sources config.Sources) (*snapshot, error) {
+	read := fingerprint{config: hashFiles(sources.File)}
+	if sources.File != "" && sources.Content == nil {
+		var err error
+		if sources.Content, err = os.ReadFile(sources.File); err != nil {
+			return nil, fmt.Errorf("reading the config file: %w", err)
+		}
+	}
 	c, err := config.Load(sources)
 	if err != nil {
 		return nil, err
 	}
+	read.named = hashFiles(c.Files()...)
 	e, err := engine.New(c, s.lasting, s.options.Routers...)
 	if err != nil {
 		return nil, err
 	}
 	// However low the limit, the largest body must fit.
 	memory := semaphore.NewWeighted(max(c.Limits.MaxBytesInFlight, c.Limits.MaxBodyBytes+1))
-	next := &snapshot{Engine: e, clients: s.accounts.clients(c.Auth.Keys), memory: memory}
+	next := &snapshot{Engine: e, clients: s.accounts.clients(c.Auth.Keys), memory: memory, read: read, blank: len(bytes.TrimSpace(sources.Content)) == 0}
 	if c.TLS.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
 		if err != nil {
@@ -111,3 +139,13 @@ func (s *Server) build(sources config.Sources) (*snapshot, error) {
 
 // ServeHTTP serves the proxy's routes.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
+
+const flushTimeout = 5 * time.Second
+
+// Close writes out the audit lines and traces that still wait. [Server.Run] does
+// so itself; a program that uses the Server as a handler calls it at the end.
+func (s *Server) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	return s.observer.Close(ctx)
+}

@@ -33,6 +33,7 @@ func rootCommand() *cobra.Command {
 		demoCommand(),
 		checkCommand(),
 		evalCommand(),
+		reportCommand(),
 		configCommand(),
 		presetsCommand(),
 		versionCommand(),

@@ -21,8 +21,8 @@ func NewLogger(c config.Log, w io.Writer) *zap.Logger {
 	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(w)), level))
 }
 
-// Log writes a request's line.
-func Log(logger *zap.Logger, r *Record) {
+// logRequest writes a request's line.
+func logRequest(logger *zap.Logger, r *Record) {
 	entry := logger.Check(zap.InfoLevel, "request")
 	if entry == nil {
 		return

@@ -52,5 +52,8 @@ type Record struct {
 
 // Tokens counts a request's tokens. Input includes Cached and CacheWrite.
 type Tokens struct {
-	Input, Cached, CacheWrite, Output int
+	Input      int `json:"input"`
+	Cached     int `json:"cached"`
+	CacheWrite int `json:"cache_write"`
+	Output     int `json:"output"`
 }

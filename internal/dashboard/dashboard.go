@@ -1,0 +1,184 @@
+// Package dashboard serves the admin listener's web page and its API.
+package dashboard
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/telemetry"
+)
+
+//go:embed static
+var static embed.FS
+
+// Proxy is the running proxy, as the dashboard needs it.
+type Proxy interface {
+	// Engine returns the engine of the current configuration.
+	Engine() *engine.Engine
+	// Try says why the proxy could not run with this content in its config file, if it could not.
+	Try(content []byte) error
+	Reload() error
+	// ReloadError says why the latest reload failed, if it did.
+	ReloadError() error
+}
+
+// A Dashboard shows a proxy's traffic and edits its rules.
+type Dashboard struct {
+	proxy   Proxy
+	file    string
+	started time.Time
+	traffic traffic
+	editing sync.Mutex
+}
+
+// New returns the dashboard of a proxy whose config file is file, or "" for none.
+func New(proxy Proxy, file string) *Dashboard {
+	return &Dashboard{proxy: proxy, file: file, started: time.Now(), traffic: traffic{kinds: map[string]int{}, calls: map[string]lastCall{}}}
+}
+
+// Observe takes in a finished request.
+func (d *Dashboard) Observe(r *telemetry.Record) { d.traffic.add(r) }
+
+// Routes returns the page, its API and /metrics.
+func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
+	mux := chi.NewRouter()
+	mux.Use(confine)
+	mux.With(d.guard(checkHost)).Method(http.MethodGet, "/metrics", metrics)
+
+	page := mux.With(d.guard(checkHost), d.guard(checkReach))
+	page.Get("/", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, static, "static/index.html") })
+	page.Get("/static/{file}", serveStatic)
+
+	api := page.With(d.guard(checkOrigin), d.guard(checkToken))
+	api.Get("/api/state", answer(d.state))
+	api.Get("/api/config", answer(d.config))
+	api.Post("/api/check", answer(d.check))
+	api.Get("/api/sections", answer(d.sections))
+	api.Post("/api/sections/{name}/validate", answer(func(r *http.Request) (any, error) { return d.edit(r, false) }))
+	api.Put("/api/sections/{name}", answer(func(r *http.Request) (any, error) { return d.edit(r, true) }))
+	return mux
+}
+
+// Types are named here because Windows' registry often has a wrong one for scripts.
+var staticTypes = map[string]string{"app.js": "text/javascript; charset=utf-8", "style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
+
+func serveStatic(w http.ResponseWriter, r *http.Request) {
+	name := chi.URLParam(r, "file")
+	if staticTypes[name] == "" {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", staticTypes[name])
+	http.ServeFileFS(w, r, static, "static/"+name)
+}
+
+func answer(serve func(*http.Request) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		if body, err := serve(r); err != nil {
+			refuse(w, err)
+		} else {
+			writeJSON(w, http.StatusOK, body)
+		}
+	}
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	refused := refusal.New(http.StatusInternalServerError, "internal_error", "%v", err)
+	errors.As(err, &refused)
+	if refused.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	writeJSON(w, refused.Status, map[string]any{"error": map[string]string{"code": refused.Code, "message": refused.Message}})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // a client that has left needs no answer
+}
+
+const maxBody = 1 << 20
+
+type textBody struct {
+	Text *string `json:"text"`
+	// Was is the text that an edit started from.
+	Was *string `json:"was"`
+}
+
+func readText(r *http.Request) (body textBody, err error) {
+	err = json.NewDecoder(r.Body).Decode(&body)
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return body, refusal.New(http.StatusRequestEntityTooLarge, "too_large", "the dashboard takes up to 1 MiB; use sluice check for more")
+	}
+	if err != nil || body.Text == nil {
+		return body, refusal.BadRequest("invalid_request", `send JSON such as {"text": "..."}`)
+	}
+	return body, nil
+}
+
+type providerView struct {
+	Name    string    `json:"name"`
+	Local   bool      `json:"local"`
+	HasKey  bool      `json:"has_key"`
+	Failing bool      `json:"failing"`
+	Last    *lastCall `json:"last"`
+}
+
+type stateView struct {
+	Started     time.Time      `json:"started"`
+	Shadow      bool           `json:"shadow"`
+	ReloadError string         `json:"reload_error,omitempty"`
+	Providers   []providerView `json:"providers"`
+	trafficView
+}
+
+func (d *Dashboard) state(r *http.Request) (any, error) {
+	span := slices.Index(spans[:], cmp.Or(r.URL.Query().Get("span"), spans[0]))
+	if span < 0 {
+		return nil, refusal.BadRequest("invalid_request", "span must be 10m, 1h or 24h")
+	}
+	e := d.proxy.Engine()
+	v := stateView{Started: d.started, Shadow: e.Config.Routing.Shadow, trafficView: d.traffic.view(span, time.Now())}
+	if err := d.proxy.ReloadError(); err != nil {
+		v.ReloadError = err.Error()
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {
+		p := e.Providers[name]
+		shown := providerView{Name: name, Local: p.Local, HasKey: p.HasKey(), Failing: p.Failing()}
+		if last, ok := v.calls[name]; ok {
+			shown.Last = &last
+		}
+		v.Providers = append(v.Providers, shown)
+	}
+	return v, nil
+}
+
+func (d *Dashboard) config(*http.Request) (any, error) {
+	text, err := d.proxy.Engine().Config.YAML()
+	return map[string]string{"file": d.file, "yaml": string(text)}, err
+}
+
+// check is the playground. Its text is kept nowhere and counts as no traffic.
+func (d *Dashboard) check(r *http.Request) (any, error) {
+	body, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	report, err := d.proxy.Engine().ReportText(r.Context(), *body.Text)
+	if _, refused := errors.AsType[*refusal.Error](err); err != nil && !refused {
+		return nil, refusal.BadRequest("invalid_request", "%v", err)
+	}
+	return report, err
+}

@@ -1,0 +1,73 @@
+package telemetry
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.uber.org/zap"
+)
+
+// An Observer hands each Record to the log, the metrics, the traces and the audit log.
+type Observer struct {
+	log     *zap.Logger
+	metrics *metrics
+	audit   *audit
+	traces  *traces // nil without OTEL_* variables
+}
+
+// NewObserver returns an Observer. env is the environment, for the OTEL_* variables.
+func NewObserver(log *zap.Logger, env []string) *Observer {
+	o := &Observer{log: log, metrics: newMetrics()}
+	o.audit = &audit{log: log, lost: func(lines int) { o.metrics.auditLost.Add(float64(lines)) }}
+	var err error
+	if o.traces, err = newTraces(env, log); err != nil {
+		// A platform may set the variables for every program in a pod, so they must not stop this one.
+		log.Warn("traces are off", zap.Error(err))
+	}
+	return o
+}
+
+// AuditTo names the audit log's file from now on. "" is none.
+func (o *Observer) AuditTo(path string) { o.audit.setPath(path) }
+
+// Observe takes in a finished request. The record must not change afterwards.
+func (o *Observer) Observe(r *Record) {
+	logRequest(o.log, r)
+	o.metrics.add(r)
+	o.audit.add(r)
+	if o.traces != nil {
+		o.traces.add(r)
+	}
+}
+
+// Reloaded counts a reload of the configuration, which failed if err is not nil.
+func (o *Observer) Reloaded(err error) {
+	result := "ok"
+	if err != nil {
+		result = "failed"
+	}
+	count(o.metrics.reloads, 1, result)
+}
+
+// Metrics serves the metrics to Prometheus.
+func (o *Observer) Metrics() http.Handler {
+	// A compressor would hold a megabyte to shrink a few kilobytes.
+	return promhttp.HandlerFor(o.metrics.registry, promhttp.HandlerOpts{DisableCompression: true})
+}
+
+// Close writes the audit lines and spans that still wait, and ends tracing.
+func (o *Observer) Close(ctx context.Context) error {
+	flushed := make(chan struct{})
+	go func() { o.audit.flush(); close(flushed) }()
+	var err error
+	if o.traces != nil {
+		err = o.traces.provider.Shutdown(ctx)
+	}
+	select {
+	case <-flushed:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
