@@ -74,12 +74,12 @@ func (x *exchange) call(job *engine.Job, t plan.Target, format translate.Format,
 }
 
 // readyLocal makes sure that a local model is installed and really local, and sizes its context.
-func (x *exchange) readyLocal(p *provider.Provider, t plan.Target, format translate.Format, body []byte) ([]byte, error) {
+func (x *exchange) readyLocal(p *provider.Provider, t plan.Target, format translate.Format, body [][]byte) ([][]byte, error) {
 	ctx, cancel := context.WithTimeout(x.r.Context(), time.Duration(x.Config.Limits.ConnectTimeout))
 	defer cancel()
 	var err error
 	if format == translate.Ollama {
-		body, err = p.Models.Fit(ctx, t.Model, body)
+		body[0], err = p.Models.Fit(ctx, t.Model, body[0]) // a translation is one piece
 	} else {
 		_, err = p.Models.Check(ctx, t.Model)
 	}
@@ -102,7 +102,7 @@ var (
 )
 
 // roundTrip fills in r's status, header and source.
-func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, body []byte) error {
+func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, body [][]byte) error {
 	leave, err := p.Enter(x.r.Context())
 	if err != nil {
 		return err
@@ -117,9 +117,9 @@ func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, 
 	})
 	r.closers = append(r.closers, leave, func() { source.timer.Stop(); cancel(nil) })
 
-	sent := &outgoing{body: body}
+	sent := newOutgoing(body)
 	defer sent.forget()
-	if req.ContentLength = int64(len(body)); len(body) > 0 {
+	if req.ContentLength = sent.size; sent.size > 0 {
 		req.GetBody = sent.open
 		req.Body, _ = sent.open() // it fails only once forgotten
 	}

@@ -17,14 +17,19 @@ import (
 // Index is empty. Find may be called concurrently, but not beside Add.
 type Index struct {
 	seed    uint64
-	filter  [filterBits / 64]uint64 // on a value's first gramLen bytes
-	lengths map[uint64][]int32      // by a hash of a value's head, longest first
+	starts  filter             // each value's first three bytes
+	inside  filter             // every four bytes near the start of a long value
+	short   bool               // some value is not long
+	lengths map[uint64][]int32 // by a hash of a value's head, longest first
 	kinds   map[xxh3.Uint128]detect.Kind
 }
 
 const (
-	gramLen    = 3
-	filterBits = 1 << 14
+	gramLen = 3
+	// A long value covers one of every stride places of a text with four bytes,
+	// so while all values are long, only those places need a look.
+	stride  = 8
+	longLen = stride + 3
 	// Values at least this long are filed under this much of their start, so
 	// that few share a list however many there are.
 	headLen = 24
@@ -47,8 +52,11 @@ func (x *Index) Add(kind detect.Kind, value string) {
 		return
 	}
 	x.kinds[sum] = kind
-	bit := filterBit(uint32(value[0])<<16 | uint32(value[1])<<8 | uint32(value[2]))
-	x.filter[bit/64] |= 1 << (bit % 64)
+	x.starts.add(three(value))
+	x.short = x.short || len(value) < longLen
+	for i := 0; i < stride && !x.short; i++ {
+		x.inside.add(four(value[i:]))
+	}
 
 	head := value[:gramLen]
 	if len(value) >= headLen {
@@ -61,22 +69,54 @@ func (x *Index) Add(kind detect.Kind, value string) {
 	}
 }
 
-func filterBit(gram uint32) uint32 { return (gram << 8) * 0x9e3779b1 >> 18 }
+// A filter says of a few bytes that they were never added, or that they may have been.
+type filter [256]uint64
+
+func (f *filter) add(gram uint32) {
+	h := gram * 0x9e3779b1
+	f[h>>24] |= 1 << (h >> 18 % 64)
+}
+
+func (f *filter) mayHold(gram uint32) bool {
+	h := gram * 0x9e3779b1
+	return f[h>>24]>>(h>>18%64)&1 != 0
+}
+
+func three(s string) uint32 { return uint32(s[2])<<16 | uint32(s[1])<<8 | uint32(s[0]) }
+
+func four(s string) uint32 {
+	return uint32(s[3])<<24 | uint32(s[2])<<16 | uint32(s[1])<<8 | uint32(s[0])
+}
 
 // Find returns the known values in text, the longest at each place. They may overlap.
 func (x *Index) Find(text string) []detect.Finding {
-	if x.kinds == nil || len(text) < gramLen {
+	if x.kinds == nil {
 		return nil
 	}
+	if x.short {
+		return x.between(nil, text, 0, len(text))
+	}
 	var found []detect.Finding
-	gram, covered := uint32(text[0])<<8|uint32(text[1]), 0
-	for i := gramLen - 1; i < len(text); i++ {
-		gram = gram<<8 | uint32(text[i])
-		if bit := filterBit(gram); x.filter[bit/64]&(1<<(bit%64)) == 0 {
+	for i := stride - 1; i+4 <= len(text); i += stride {
+		if x.inside.mayHold(four(text[i : i+4])) {
+			found = x.between(found, text, i+1-stride, i+1)
+		}
+	}
+	return found
+}
+
+// between appends the values that start in text[from:to].
+func (x *Index) between(found []detect.Finding, text string, from, to int) []detect.Finding {
+	for i := from; i < min(to, len(text)+1-gramLen); i++ {
+		if !x.starts.mayHold(three(text[i : i+3])) {
 			continue
 		}
-		if f, ok := x.at(text, i+1-gramLen, covered); ok {
-			found, covered = append(found, f), f.End
+		covered := 0
+		if len(found) > 0 {
+			covered = found[len(found)-1].End
+		}
+		if f, ok := x.at(text, i, covered); ok {
+			found = append(found, f)
 		}
 	}
 	return found

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -26,6 +27,19 @@ func TestIndexFindsWholeTokensInTheSameCase(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestIndexFindsALongValueAtEveryOffset(t *testing.T) {
+	const value = "a7@b.example"
+	for size := longLen; size <= len(value); size++ {
+		var x Index
+		x.Add(detect.Email, value[:size])
+		for offset := range 3 * stride {
+			if found := x.Find(strings.Repeat(" ", offset) + value[:size]); len(found) != 1 || found[0].Start != offset {
+				t.Errorf("%d bytes at %d: %v", size, offset, found)
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -44,6 +45,10 @@ func serveCommand() *cobra.Command {
 				_ = server.Reload() // it logs its error
 			}
 		}()
+		// The collector runs each time the heap has doubled, which for a heap this
+		// small is every few requests. Memory that is never touched counts towards
+		// the heap without becoming resident.
+		defer runtime.KeepAlive(make([]byte, 24<<20))
 		return server.Run(ctx)
 	}
 	return cmd

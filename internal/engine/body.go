@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -23,9 +24,9 @@ type draft struct {
 	withheld map[int]bool // turns
 }
 
-// Body returns the request for one model in one format. If that is not the
+// Body returns the request for one model in one format, in pieces. If that is not the
 // client's own, it also returns the exchange that translates the answer.
-func (j *Job) Body(t plan.Target, format translate.Format) ([]byte, *translate.Exchange, error) {
+func (j *Job) Body(t plan.Target, format translate.Format) ([][]byte, *translate.Exchange, error) {
 	req, p := j.Request, j.engine.Providers[t.Provider]
 	native := format == translate.Format(req.Dialect)
 
@@ -48,18 +49,19 @@ func (j *Job) Body(t plan.Target, format translate.Format) ([]byte, *translate.E
 			edits = append(edits, plan.Adapt(req.Root, t, format == translate.Chat && !p.IsOpenAI())...)
 		}
 	}
-	body, err := req.Splice(edits)
+	pieces, err := req.Splice(edits)
 	if native || err != nil {
-		return body, nil, err
+		return pieces, nil, err
 	}
 
-	exchange, err := translate.New(translate.Format(req.Dialect), format, body, translate.Options{MaxOutput: min(t.Facts.MaxOutput, defaultAnswer)})
+	exchange, err := translate.New(translate.Format(req.Dialect), format, bytes.Join(pieces, nil), translate.Options{MaxOutput: min(t.Facts.MaxOutput, defaultAnswer)})
 	if err != nil {
 		return nil, nil, err
 	}
-	body, exchange.Request = exchange.Request, nil // the exchange lives as long as the stream
+	body := exchange.Request
+	exchange.Request = nil // the exchange lives as long as the stream
 	if format == translate.Ollama {
-		return body, exchange, nil
+		return [][]byte{body}, exchange, nil
 	}
 	root, err := jsonscan.ParseLenient(body)
 	if err != nil {
@@ -68,7 +70,7 @@ func (j *Job) Body(t plan.Target, format translate.Format) ([]byte, *translate.E
 	if p.NoStreamUsage {
 		t.Facts.Rejects = append(slices.Clip(t.Facts.Rejects), "stream_options")
 	}
-	return jsonscan.Splice(body, plan.Adapt(root, t, format == translate.Chat && !p.IsOpenAI())), exchange, nil
+	return jsonscan.Pieces(body, plan.Adapt(root, t, format == translate.Chat && !p.IsOpenAI())), exchange, nil
 }
 
 // defaultAnswer is the limit for a provider that demands one. Anthropic refuses far more without a stream.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,7 +67,8 @@ func (j *Job) Report(ctx context.Context) Report {
 		r.Model, r.Local, r.Redactions = p.Targets[0].Name(), p.Targets[0].Local, j.Redactions(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
-		r.Request, _ = j.Request.Splice(append(j.Request.Prune(j.draft.withheld, true), j.draft.markers...)) // only an upload can fail
+		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.draft.withheld, true), j.draft.markers...)) // only an upload can fail
+		r.Request = bytes.Join(pieces, nil)
 	}
 	return r
 }

@@ -1,8 +1,10 @@
 package jsonscan
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"unsafe"
 )
 
 // An Edit replaces the bytes from Start to End by Text.
@@ -17,23 +19,25 @@ func Splice(src []byte, edits []Edit) []byte {
 	if len(edits) == 0 {
 		return src
 	}
+	return bytes.Join(Pieces(src, edits), nil)
+}
+
+// Pieces is Splice without the copy: the result is the pieces in order. They
+// share memory with src and the edits, and must not be changed.
+func Pieces(src []byte, edits []Edit) [][]byte {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		// At one place, insertions come first, then the widest replacement.
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(min(a.End-a.Start, 1), min(b.End-b.Start, 1)), cmp.Compare(b.End, a.End))
 	})
-	size := len(src)
-	for _, e := range edits {
-		size += max(len(e.Text)-(e.End-e.Start), 0)
-	}
-	out, at := make([]byte, 0, size), 0
+	pieces, at := make([][]byte, 0, 2*len(edits)+1), 0
 	for _, e := range edits {
 		if e.Start >= at {
-			out = append(append(out, src[at:e.Start]...), e.Text...)
+			pieces = append(pieces, src[at:e.Start], unsafe.Slice(unsafe.StringData(e.Text), len(e.Text)))
 			at = e.End
 		}
 	}
-	return append(out, src[at:]...)
+	return append(pieces, src[at:])
 }
 
 // Replace puts the JSON text raw in the value's place.

@@ -1,10 +1,12 @@
 package jsonscan
 
 import (
-	"strconv"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -24,52 +26,62 @@ func Escape(text string) string {
 // unescape decodes the inside of a valid JSON string. It shares escapeAt with
 // Within, so the two can never disagree on where a character lies.
 func unescape(raw string) string {
-	i := strings.IndexByte(raw, '\\')
-	if i < 0 {
+	if strings.IndexByte(raw, '\\') < 0 {
 		return raw
 	}
-	var text strings.Builder
-	text.Grow(len(raw))
-	for ; i >= 0; i = strings.IndexByte(raw, '\\') {
-		text.WriteString(raw[:i])
-		r, size := escapeAt(raw[i:])
-		text.WriteRune(r)
-		raw = raw[i+size:]
+	// No escape is shorter than what it stands for, so eight bytes can always be
+	// copied at once, and the backslash among them overwritten afterwards.
+	src, text := unsafe.Slice(unsafe.StringData(raw), len(raw)), make([]byte, len(raw))
+	from, to := 0, 0
+	for from < len(src) {
+		plain := 0
+		if from+8 <= len(src) {
+			word := binary.LittleEndian.Uint64(src[from:])
+			binary.LittleEndian.PutUint64(text[to:], word)
+			backslash := bytesEqual(word, '\\')
+			if backslash == 0 {
+				from, to = from+8, to+8
+				continue
+			}
+			plain = bits.TrailingZeros64(backslash) / 8
+		} else if src[from] != '\\' {
+			text[to] = src[from]
+			from, to = from+1, to+1
+			continue
+		}
+		from, to = from+plain, to+plain
+		if c := shortEscapes[src[from+1]]; c != 0 {
+			text[to] = c
+			from, to = from+2, to+1
+			continue
+		}
+		r, size := escapeAt(raw[from:])
+		from, to = from+size, to+utf8.EncodeRune(text[to:], r)
 	}
-	text.WriteString(raw)
-	return text.String()
+	return unsafe.String(&text[0], to)
 }
 
 // escapeAt decodes the escape that raw starts with. A lone surrogate is U+FFFD.
 func escapeAt(raw string) (r rune, size int) {
-	switch raw[1] {
-	case 'n':
-		return '\n', 2
-	case 't':
-		return '\t', 2
-	case 'r':
-		return '\r', 2
-	case 'b':
-		return '\b', 2
-	case 'f':
-		return '\f', 2
-	case 'u':
-		if r = hex(raw[2:6]); !utf16.IsSurrogate(r) {
-			return r, 6
-		}
-		if strings.HasPrefix(raw[6:], `\u`) {
-			if pair := utf16.DecodeRune(r, hex(raw[8:12])); pair != utf8.RuneError {
-				return pair, 12
-			}
-		}
-		return utf8.RuneError, 6
+	if c := shortEscapes[raw[1]]; c != 0 {
+		return rune(c), 2
 	}
-	return rune(raw[1]), 2
+	if r = hex(raw[2:6]); !utf16.IsSurrogate(r) {
+		return r, 6
+	}
+	if strings.HasPrefix(raw[6:], `\u`) {
+		if pair := utf16.DecodeRune(r, hex(raw[8:12])); pair != utf8.RuneError {
+			return pair, 12
+		}
+	}
+	return utf8.RuneError, 6
 }
 
-func hex(digits string) rune {
-	n, _ := strconv.ParseUint(digits, 16, 16) // the parser has checked them
-	return rune(n)
+func hex(digits string) (r rune) {
+	for i := range len(digits) {
+		r = r<<4 | rune(digits[i]&0xf+digits[i]>>6*9) // letters have bit 6 set; the scanner has checked them
+	}
+	return r
 }
 
 // Within turns edits of a string's text, in order and not overlapping, into

@@ -35,7 +35,7 @@ func decode(v Value) any {
 }
 
 func FuzzParseAgreesWithTheStandardLibrary(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`} {
+	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`, `["a long string, \t\"with\" escapes \u00C9\\ in every word\n", 0.5E+1]`, "\"01234567\x01\"", `{"a":1,}`, `01`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {

@@ -1,18 +1,17 @@
 // Package jsonscan reads a JSON document in one pass, keeping the byte range of
 // every value, so that changes are spliced into the original bytes and
 // everything else stays exactly as it came.
+//
+// It has a scanner of its own because a request is nearly all long strings,
+// which it crosses eight bytes at a time, several times faster than a general
+// tokenizer. A fuzz test holds it to the standard library's reading.
 package jsonscan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"sync"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Limits on a document's shape. They bound recursion and the index's memory.
@@ -36,100 +35,170 @@ type node struct {
 	after            int32 // index of the first node past this one's subtree
 }
 
-type scanner struct {
-	dec jsontext.Decoder
-	buf bytes.Buffer
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
 // Parse indexes src, which must not change afterwards. It refuses duplicate
-// keys, because two parsers may disagree on which one counts. Errors give a
-// byte offset and never quote the input.
-func Parse(src []byte) (Value, error) { return parse(src, false) }
+// keys, because two parsers may disagree on which one counts. It accepts a lone
+// surrogate escape, as providers do: clients cut strings in the middle of an
+// emoji. Errors give a byte offset and never quote the input.
+func Parse(src []byte) (Value, error) {
+	if !utf8.Valid(src) {
+		return Value{}, errors.New("invalid UTF-8")
+	}
+	return parse(src, true)
+}
 
 // ParseLenient is Parse for a provider's answer, where duplicate keys and
 // broken UTF-8 are the client's to judge.
-func ParseLenient(src []byte) (Value, error) { return parse(src, true) }
+func ParseLenient(src []byte) (Value, error) { return parse(src, false) }
 
-func parse(src []byte, lenient bool) (Value, error) {
+type scanner struct {
+	*document
+	at     int
+	unique bool
+	err    error
+}
+
+func parse(src []byte, unique bool) (Value, error) {
 	if len(src) > math.MaxInt32 {
 		return Value{}, ErrTooMany
 	}
-	if !lenient && !utf8.Valid(src) {
-		return Value{}, errors.New("invalid UTF-8")
-	}
-	s := scanners.Get().(*scanner)
-	defer func() {
-		s.buf = bytes.Buffer{}
-		s.dec.Reset(&s.buf)
-		scanners.Put(s)
-	}()
-	s.buf = *bytes.NewBuffer(src) // the decoder reads a bytes.Buffer in place
-	// Clients cut strings in the middle of an emoji, and providers accept the
-	// lone surrogate escape that is left. Only this option lets it through.
-	s.dec.Reset(&s.buf, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(lenient))
-
-	doc := &document{src: src, nodes: make([]node, 0, 20+len(src)/512)}
-	if err := doc.read(&s.dec); err != nil {
-		return Value{}, err
-	}
-	if rest := bytes.TrimLeft(src[s.dec.InputOffset():], " \t\r\n"); len(rest) > 0 {
-		return Value{}, fmt.Errorf("unexpected text after the JSON value, at byte %d", len(src)-len(rest))
-	}
-	return Value{doc: doc}, nil
-}
-
-func (d *document) read(dec *jsontext.Decoder) error {
-	open := make([]int32, 0, 16)
-	var end, keyStart, keyEnd int32
-	for {
-		if _, err := dec.ReadToken(); err != nil {
-			return describe(err)
-		}
-		start := end
-		for isSeparator(d.src[start]) {
-			start++
-		}
-		end = int32(dec.InputOffset())
-
-		switch c := d.src[start]; {
-		case c == '}' || c == ']':
-			n := &d.nodes[open[len(open)-1]]
-			n.end, n.after = end, int32(len(d.nodes))
-			open = open[:len(open)-1]
-		case keyEnd == 0 && len(open) > 0 && d.src[d.nodes[open[len(open)-1]].start] == '{':
-			keyStart, keyEnd = start, end
-		default:
-			i := int32(len(d.nodes))
-			if i == MaxValues {
-				return ErrTooMany
-			}
-			d.nodes = append(d.nodes, node{start, end, keyStart, keyEnd, i + 1})
-			keyStart, keyEnd = 0, 0
-			if c == '{' || c == '[' {
-				if open = append(open, i); len(open) > MaxDepth {
-					return fmt.Errorf("nested more than %d levels deep", MaxDepth)
-				}
-			}
-		}
-		if len(open) == 0 {
-			return nil
-		}
-	}
-}
-
-func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
-
-// describe drops the library's own wording, which quotes keys and characters.
-func describe(err error) error {
-	var syntax *jsontext.SyntacticError
+	s := scanner{document: &document{src: src, nodes: make([]node, 0, 16+min(len(src)/256, 4096))}, unique: unique}
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) || !errors.As(err, &syntax):
-		return errors.New("the JSON ends too early")
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		return fmt.Errorf("duplicate key at byte %d", syntax.ByteOffset)
-	default:
-		return fmt.Errorf("invalid JSON at byte %d", syntax.ByteOffset)
+	case s.value(0, 0, 0):
+		if s.peek(); s.at < len(src) {
+			return Value{}, fmt.Errorf("unexpected text after the JSON value, at byte %d", s.at)
+		}
+		return Value{doc: s.document}, nil
+	case s.err != nil:
+		return Value{}, s.err
+	case s.at >= len(src):
+		return Value{}, errors.New("the JSON ends too early")
 	}
+	return Value{}, fmt.Errorf("invalid JSON at byte %d", s.at)
+}
+
+// peek skips white space and returns the next byte, or 0 at the end.
+func (s *scanner) peek() byte {
+	for ; s.at < len(s.src); s.at++ {
+		if c := s.src[s.at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+// take passes c if it is the very next byte.
+func (s *scanner) take(c byte) bool {
+	if s.at < len(s.src) && s.src[s.at] == c {
+		s.at++
+		return true
+	}
+	return false
+}
+
+func (s *scanner) value(depth, keyStart, keyEnd int) (ok bool) {
+	c, i := s.peek(), len(s.nodes)
+	if i == MaxValues {
+		s.err = ErrTooMany
+		return false
+	}
+	s.nodes = append(s.nodes, node{start: int32(s.at), keyStart: int32(keyStart), keyEnd: int32(keyEnd)})
+	switch c {
+	case '"':
+		ok = s.text()
+	case '{':
+		ok = s.children(depth+1, '}')
+	case '[':
+		ok = s.children(depth+1, ']')
+	case 't':
+		ok = s.word("true")
+	case 'f':
+		ok = s.word("false")
+	case 'n':
+		ok = s.word("null")
+	default:
+		ok = s.number()
+	}
+	s.nodes[i].end, s.nodes[i].after = int32(s.at), int32(len(s.nodes))
+	return ok && (c != '{' || !s.unique || s.keysDiffer(Value{doc: s.document, i: int32(i)}))
+}
+
+func (s *scanner) children(depth int, closer byte) bool {
+	if depth > MaxDepth {
+		s.err = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+		return false
+	}
+	s.at++
+	for more := s.peek() != closer; more; more = s.peek() == ',' && s.take(',') {
+		var keyStart, keyEnd int
+		if closer == '}' {
+			if s.peek() != '"' {
+				return false
+			}
+			if keyStart = s.at; !s.text() {
+				return false
+			}
+			if keyEnd = s.at; s.peek() != ':' {
+				return false
+			}
+			s.at++
+		}
+		if !s.value(depth, keyStart, keyEnd) {
+			return false
+		}
+	}
+	return s.take(closer)
+}
+
+func (s *scanner) keysDiffer(object Value) bool {
+	var few [16]string // comparing beats hashing for the usual small object
+	var many map[string]bool
+	n := 0
+	for member := range object.All() {
+		key, twice := member.Key(), false
+		for _, earlier := range few[:n] {
+			twice = twice || earlier == key
+		}
+		if twice || many[key] {
+			at, _ := member.Name().Span()
+			s.err = fmt.Errorf("duplicate key at byte %d", at)
+			return false
+		}
+		switch {
+		case n < len(few):
+			few[n], n = key, n+1
+		case many == nil:
+			many = map[string]bool{key: true}
+		default:
+			many[key] = true
+		}
+	}
+	return true
+}
+
+func (s *scanner) word(word string) bool {
+	for i := range len(word) {
+		if !s.take(word[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *scanner) number() bool {
+	if s.take('-'); !s.take('0') && !s.digits() || s.take('.') && !s.digits() {
+		return false
+	}
+	if !s.take('e') && !s.take('E') {
+		return true
+	}
+	_ = s.take('+') || s.take('-')
+	return s.digits()
+}
+
+func (s *scanner) digits() bool {
+	start := s.at
+	for s.at < len(s.src) && s.src[s.at]-'0' <= 9 {
+		s.at++
+	}
+	return s.at > start
 }

@@ -2,11 +2,12 @@
 package memo
 
 import (
-	"hash/maphash"
+	"math/rand/v2"
 	"runtime"
 	"time"
 
 	"github.com/dgraph-io/ristretto/v2"
+	"github.com/zeebo/xxh3"
 )
 
 // A Cache maps texts to values under a keyed 128-bit hash. It may forget or
@@ -18,13 +19,14 @@ type Cache[V any] struct {
 
 // New returns a cache of about maxBytes whose entries last for ttl; 0 is for ever.
 func New[V any](maxBytes int64, ttl time.Duration) *Cache[V] {
-	first, second := maphash.MakeSeed(), maphash.MakeSeed()
+	seed := rand.Uint64()
 	store, err := ristretto.NewCache(&ristretto.Config[string, V]{
 		MaxCost:     maxBytes,
 		NumCounters: maxBytes / 32,
 		BufferItems: 64,
 		KeyToHash: func(text string) (uint64, uint64) {
-			return maphash.String(first, text), maphash.String(second, text)
+			sum := xxh3.HashString128Seed(text, seed)
+			return sum.Hi, sum.Lo
 		},
 	})
 	if err != nil {

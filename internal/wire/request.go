@@ -188,14 +188,15 @@ func (r *Request) readFormat(format jsonscan.Value) {
 	r.JSONOutput = r.JSONOutput || kind == "json_schema" || kind == "json_object"
 }
 
-// Splice returns the body with the edits applied. With none, it is the client's own bytes.
-func (r *Request) Splice(edits []jsonscan.Edit) ([]byte, error) {
-	if len(edits) == 0 && r.original != nil {
-		return r.original, nil
+// Splice returns the body with the edits applied, in pieces, so that a large
+// body is not copied. With no edits it is the client's own bytes.
+func (r *Request) Splice(edits []jsonscan.Edit) ([][]byte, error) {
+	switch {
+	case len(edits) == 0 && r.original != nil:
+		return [][]byte{r.original}, nil
+	case r.encode != nil:
+		body, err := r.encode(jsonscan.Splice(r.body, edits))
+		return [][]byte{body}, err
 	}
-	body := jsonscan.Splice(r.body, edits)
-	if r.encode != nil {
-		return r.encode(body)
-	}
-	return body, nil
+	return jsonscan.Pieces(r.body, edits), nil
 }

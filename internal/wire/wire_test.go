@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -30,7 +31,8 @@ func FuzzEditsKeepTheBodyValid(f *testing.F) {
 					edits = append(edits, r.Hide(i, []detect.Finding{{End: len(text.Value)}}, func(detect.Kind, string) string { return "[M]" })...)
 				}
 			}
-			out, _ := r.Splice(edits)
+			pieces, _ := r.Splice(edits)
+			out := bytes.Join(pieces, nil)
 			if _, err := jsonscan.ParseLenient(out); err != nil {
 				t.Fatalf("%s: %v in %s", dialect, err, out)
 			}
