@@ -24,7 +24,7 @@ func (s *scanner) email(at int) {
 		return
 	}
 	local, domain := s.text[start:at], s.text[at+1:end]
-	if local == "git" || hasAnyPrefix(domain, "self.", "latest.", "np.", "torch.", "openssh.com", "libssh.org") || s.at(end) == '(' && s.in("not-domain", domain[strings.LastIndexByte(domain, '.')+1:]) {
+	if local == "git" || s.in("no-reader", local) || hasAnyPrefix(domain, "self.", "latest.", "np.", "torch.", "openssh.com", "libssh.org") || s.at(end) == '(' && s.in("not-domain", domain[strings.LastIndexByte(domain, '.')+1:]) {
 		return
 	}
 	s.add(kindEmail, start, end, "email")

@@ -70,6 +70,9 @@ func numberedStreet(w *words.Window, i int) bool {
 // announced reports whether one of the two tokens before token i leads one to expect a name.
 func announced(w *words.Window, i int) bool {
 	near, far := w.Tokens[i-1].Role, w.Tokens[i-2].Role
+	if near == words.Title && w.Tokens[i-1].Shape == words.Lower && w.Tokens[i-2].Shape == words.Number {
+		return false // a unit, as in "500 ms, max 900"
+	}
 	return near != 0 && near <= words.Relation || far == words.NameField || far == words.Relation
 }
 

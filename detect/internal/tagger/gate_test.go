@@ -13,6 +13,8 @@ func TestCandidates(t *testing.T) {
 		"for i := range maria_count { jose.david(sarah_id) }": nil,
 		"[REDACTED:PERSON:Maria]":                             nil,
 		"it was Kowalczyk who spoke to maria":                 {"Kowalczyk", "maria"},
+		"wait 500 ms, max 900 ms":                             nil,
+		"ask ms xqzzyv":                                       {"xqzzyv"},
 		"my name is xqzzyv":                                   {"xqzzyv"},
 		"at 12 acorn road":                                    {"road"},
 	} {
