@@ -101,11 +101,16 @@ func NewCheckpoints(rules ...Rule) (*Checkpoints, error) {
 // Level returns the highest level that a rule gives the call's result, and that rule's name; 0 if none does.
 func (c *Checkpoints) Level(call router.Call) (router.Level, string) {
 	var used []use
-	if c.mayMatch(call.Arguments) {
-		used = uses(call)
+	names, mayMatch := []string{call.Name}, c.mayMatch(call.Arguments)
+	if mayMatch || slices.ContainsFunc(c.rules, func(rule checkpoint) bool { return len(rule.Tools) > 0 }) {
+		for _, call := range unfold(call) {
+			if names = append(names, call.Name); mayMatch {
+				used = append(used, uses(call)...)
+			}
+		}
 	}
 	for i := range c.rules {
-		if rule := &c.rules[i]; rule.coversTool(call.Name) || slices.ContainsFunc(used, rule.covers) {
+		if rule := &c.rules[i]; slices.ContainsFunc(names, rule.coversTool) || slices.ContainsFunc(used, rule.covers) {
 			return rule.Level, rule.Name
 		}
 	}

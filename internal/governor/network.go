@@ -48,6 +48,14 @@ var (
 // Destinations reports whether a call reaches the network, and which hosts. A
 // host that cannot be known is "?".
 func Destinations(call router.Call) (hosts []string, network bool) {
+	for _, call := range unfold(call) {
+		hosts = append(hosts, destinations(call)...)
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts), len(hosts) > 0
+}
+
+func destinations(call router.Call) (hosts []string) {
 	args := parseArguments(call.Arguments)
 	for _, f := range args {
 		for i, value := range f.values {
@@ -67,9 +75,7 @@ func Destinations(call router.Call) (hosts []string, network bool) {
 	for _, m := range hostVariable().FindAllStringSubmatch(strings.Join(args.all(commandKeys), " "), -1) {
 		hosts = append(hosts, hostOf(m[1]))
 	}
-	hosts = append(hosts, toolHosts(call.Name, args, len(all) > 0)...)
-	slices.Sort(hosts)
-	return slices.Compact(hosts), len(hosts) > 0
+	return append(hosts, toolHosts(call.Name, args, len(all) > 0)...)
 }
 
 func toolHosts(name string, args arguments, runs bool) []string {

@@ -28,6 +28,15 @@ var dangers = []struct {
 // Rate returns the rule that a call breaks and a sentence that says why, or ""
 // for a call that is fine or runs no command. Neither quotes the call.
 func Rate(call router.Call) (rule, why string) {
+	for _, call := range unfold(call) {
+		if rule, why = rate(call); rule != "" {
+			break
+		}
+	}
+	return rule, why
+}
+
+func rate(call router.Call) (rule, why string) {
 	args := parseArguments(call.Arguments)
 	r := rater{downloaded: map[string]bool{}, decoded: map[string]bool{}, secret: map[string]bool{}}
 	if dir := shell.Resolve(".", args.first(dirKeys)); isProject(dir) {
