@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
 
 // An Index finds known values again wherever they stand as whole tokens, in the
@@ -41,6 +42,13 @@ func (x *Index) Len() int { return len(x.kinds) }
 // Add makes value known. Everyday words and values of one or two bytes are left
 // out: a customer called Will is no reason to hide every "Will".
 func (x *Index) Add(kind detect.Kind, value string) {
+	x.add(kind, value)
+	if escaped := jsonscan.EscapeScript(value); escaped != value { // as it comes back after Restorer.Script
+		x.add(kind, escaped)
+	}
+}
+
+func (x *Index) add(kind detect.Kind, value string) {
 	if len(value) < gramLen || detect.Ordinary(value) {
 		return
 	}

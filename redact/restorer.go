@@ -13,6 +13,8 @@ type Restorer struct {
 	Vault *Vault
 	// JSON says that the text is JSON source, so values are escaped for a string.
 	JSON bool
+	// Script says the same of JavaScript source.
+	Script bool
 	// Permit, if set, is asked before each secret is restored, with the host of
 	// the link that its marker stands in, or "" outside links. A marker that it
 	// refuses stays.
@@ -134,6 +136,9 @@ func (r *Restorer) read(text string, final bool) (value string, secret bool, siz
 	}
 	if r.JSON {
 		return jsonscan.Escape(entry.Value), entry.Secret(), size, whole
+	}
+	if r.Script {
+		return jsonscan.EscapeScript(entry.Value), entry.Secret(), size, whole
 	}
 	return entry.Value, entry.Secret(), size, whole
 }

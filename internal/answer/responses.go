@@ -3,6 +3,7 @@ package answer
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,7 @@ type responsesStream struct {
 	// Once sluice has added, removed or reordered an event, it numbers them itself.
 	renumber bool
 	next     int
+	scripts  []int // the output items whose input is JavaScript
 }
 
 func newResponsesStream(s *Stream) *responsesStream {
@@ -78,13 +80,17 @@ func (s *responsesStream) restoreEvent(e *event) {
 		s.next = root.Get("sequence_number").Int()
 	}
 	restorer := s.reviewed[place{outer: index}].apply(s.Restorer)
+	if kind == "response.output_item.added" && wire.IsScript(root.Get("item")) {
+		s.scripts = append(s.scripts, index)
+	}
+	restorer.Script = strings.HasPrefix(kind, "response.custom_tool_call_input.") && slices.Contains(s.scripts, index)
 
 	var edits []jsonscan.Edit
 	var streamed []jsonscan.Value
 	switch piece := root.Get("delta"); {
 	case strings.HasSuffix(kind, ".delta") && piece.Kind() == jsonscan.String && !strings.HasSuffix(kind, "audio.delta"):
 		c := s.channel(at, kind, strings.HasSuffix(kind, "_arguments.delta") || kind == "response.output_text.delta" && s.JSONOutput)
-		c.restorer.Permit = restorer.Permit
+		c.restorer.Permit, c.restorer.Script = restorer.Permit, restorer.Script
 		edits, streamed = c.push(nil, piece, false), []jsonscan.Value{piece}
 		if c.emit == nil && c.restorer.Holding() {
 			like := e.kept()

@@ -50,6 +50,8 @@ func (a *Answer) restore(edits []jsonscan.Edit, v jsonscan.Value, r redact.Resto
 		case key == "input" && member.Kind() == jsonscan.Object:
 			edits = restoreData(edits, member, r)
 			continue
+		case key == "input" && wire.IsScript(v):
+			r.Script = true
 		case key == "arguments":
 			r.JSON = member.Kind() == jsonscan.String
 		case key == "content" || key == "text":

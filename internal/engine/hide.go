@@ -23,6 +23,7 @@ func (j *Job) hide() {
 			j.draft.withheld[turn] = true
 		}
 	}
+	j.splitLines()
 	j.recognise()
 	if !j.spread() {
 		return

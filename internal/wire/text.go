@@ -18,6 +18,8 @@ type place struct {
 	// fields are the editable stretches of a structured text.
 	fields     []field
 	structured bool
+	// script says that the text is JavaScript, so its values are spelled with escapes.
+	script bool
 	// base64At, if not 0, is one more than where the text's base64 starts in value.
 	base64At int
 }
@@ -58,7 +60,11 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 	var edits []jsonscan.Edit
 	if !p.structured {
 		for _, f := range findings {
-			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, text[f.Start:f.End])})
+			value := text[f.Start:f.End]
+			if p.script {
+				value = jsonscan.UnescapeScript(value)
+			}
+			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, value)})
 		}
 		if p.base64At > 0 && len(edits) > 0 {
 			file := base64.StdEncoding.EncodeToString(jsonscan.Splice([]byte(text), edits))

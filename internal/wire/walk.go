@@ -183,7 +183,12 @@ func (w *walker) answered(result jsonscan.Value) *Call {
 func (w *walker) content(v jsonscan.Value, at spot) {
 	switch v.Kind() {
 	case jsonscan.String:
-		w.plain(v, at)
+		// A script prints a command's result as JSON. A value in it is what the escapes stand for.
+		if at.call != nil && at.call.Name == scriptTool && strings.HasPrefix(v.Raw(), `"{\"`) && strings.Contains(v.Raw(), `\"output\":`) {
+			w.arguments(v, at)
+		} else {
+			w.plain(v, at)
+		}
 	case jsonscan.Array:
 		for part := range v.All() {
 			if part.Kind() == jsonscan.Object {
@@ -252,8 +257,18 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 			default:
 				w.members(member, kind, at)
 			}
+		case "tools": // Responses lets an item bring tools, and Codex declares all of its own that way
+			if kind == "additional_tools" || kind == "tool_search_output" {
+				w.tools(member)
+			} else {
+				w.structured(member, at.aside(), asField)
+			}
 		case "arguments", "input", "action", "operation":
-			w.arguments(member, at)
+			if key == "input" && member.Kind() == jsonscan.String && IsScript(v) {
+				w.add(member.Str(), place{value: member, script: true}, at)
+			} else {
+				w.arguments(member, at)
+			}
 		case "index", "start_index", "end_index", "cache_control":
 			if member.Kind() != jsonscan.Number {
 				w.structured(member, at.aside(), asDefinition)
@@ -290,6 +305,14 @@ func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
 		w.callByID = map[string]*Call{}
 	}
 	w.callByID[v.Get("id").Str()], w.callByID[v.Get("call_id").Str()] = noted, noted
+}
+
+// scriptTool is the tool through which Codex uses all its others.
+const scriptTool = "exec"
+
+// IsScript reports whether v is a call whose input is JavaScript.
+func IsScript(v jsonscan.Value) bool {
+	return v.Get("type").Str() == "custom_tool_call" && v.Get("name").Str() == scriptTool
 }
 
 // CallIn returns the call that v is, if it is one that the client runs.
