@@ -40,6 +40,11 @@ type Request struct {
 // Get looks a gjson path up in the body.
 func (r Request) Get(path string) gjson.Result { return gjson.GetBytes(r.Body, path) }
 
+// Tools returns the tools that the request offers, wherever its dialect puts them.
+func (r Request) Tools() []gjson.Result {
+	return append(r.Get("tools").Array(), r.Get(`input.#(type=="additional_tools")#.tools|@flatten`).Array()...)
+}
+
 // A Reply is a model's answer.
 type Reply struct {
 	Text  string
@@ -48,7 +53,7 @@ type Reply struct {
 	Piece int
 }
 
-// A Call is a tool call with JSON arguments.
+// A Call is a tool call with JSON arguments. A custom tool takes {"input": TEXT}.
 type Call struct{ Name, Arguments string }
 
 // Requests returns what has been received so far.
@@ -142,7 +147,7 @@ func (c *Cloud) generate(w http.ResponseWriter, format translate.Format, r Reque
 	answer := reply.chat(r, stream, format != translate.Chat || r.Get("stream_options.include_usage").Bool())
 	if format != translate.Chat {
 		shape := map[translate.Format]string{
-			translate.Responses: `"input":"-"`, translate.Completions: `"prompt":"-"`, translate.Messages: `"messages":[{"role":"user","content":"-"}]`,
+			translate.Responses: `"input":"-","tools":` + ownTools(r), translate.Completions: `"prompt":"-"`, translate.Messages: `"messages":[{"role":"user","content":"-"}]`,
 		}[format]
 		exchange, err := translate.New(format, translate.Chat, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), translate.Options{})
 		if err != nil {
@@ -167,4 +172,15 @@ func (c *Cloud) generate(w http.ResponseWriter, format translate.Format, r Reque
 		}
 	}
 	return nil
+}
+
+// ownTools lists the tools whose calls have a shape of their own in a Responses answer.
+func ownTools(r Request) string {
+	var own []string
+	for _, tool := range r.Tools() {
+		if kind := tool.Get("type").Str; kind == "custom" || kind == "namespace" {
+			own = append(own, tool.Raw)
+		}
+	}
+	return "[" + strings.Join(own, ",") + "]"
 }
