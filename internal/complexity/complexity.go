@@ -4,6 +4,7 @@ package complexity
 import (
 	_ "embed"
 	"math"
+	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/complexity/model"
 )
@@ -57,7 +58,7 @@ func AtLeastFloor(c Conversation, tier Tier) Tier {
 const (
 	// A follow-up is traced back through at most this many of the user's turns, and this many messages.
 	maxTurns, maxMessages = 6, 64
-	// An offer stands within this many bytes of an answer's end.
+	// An offer ends with a question, within this many bytes of an answer's end.
 	offerBytes = 600
 	// Below this probability of a follow-up, earlier turns are not read.
 	minFollowUp = 0.05
@@ -65,6 +66,8 @@ const (
 	simpleMargin = 2
 	// At bias 1, each step up the ladder multiplies a tier's odds by e to this power.
 	biasStrength = 3
+	// These spread the usual gains over the score's range, and keep their order.
+	middleGain, scoreSlope = 0.22, 8
 )
 
 //go:embed model.bin
@@ -94,7 +97,7 @@ func Classify(c Conversation, bias float64) Verdict {
 			best, most = class, odds
 		}
 	}
-	return Verdict{Tier: tiers[best], Confidence: min(p[best], 1), Score: model.Sigmoid(8 * (e.Gain - 0.22))}
+	return Verdict{Tier: tiers[best], Confidence: min(p[best], 1), Score: model.Sigmoid(scoreSlope * (e.Gain - middleGain))}
 }
 
 // estimate reads the user's last turn. As far as that only carries on earlier work, the earlier work stands for it.
@@ -119,19 +122,23 @@ func estimate(messages []Message, turns int) model.Estimate {
 	return e
 }
 
-// context estimates the work under way. After a light request, it may be work that the assistant has offered.
+// context estimates the work under way: what the user asked for, or what the assistant then offered, whichever is harder.
 func context(messages []Message, turns int) model.Estimate {
-	e := estimate(messages, turns)
-	last, light := messages[len(messages)-1], e.Classes[model.Simple]
-	if last.User || light < 0.5 {
-		return e
+	asked, last := estimate(messages, turns), messages[len(messages)-1].Text
+	closing := last[max(len(last)-offerBytes, 0):]
+	if !strings.Contains(closing, "?") && !strings.Contains(closing, "？") {
+		return asked
 	}
-	offer := model.Model(weights).Estimate(last.Text[max(len(last.Text)-offerBytes, 0):])
-	offer.Classes[model.Simple] += offer.Classes[model.FollowUp]
-	e.Classes[model.Simple] = 0
-	for class := range tiers {
-		e.Classes[class] += light * offer.Classes[class]
+	offered := model.Model(weights).Estimate(closing)
+	e := model.Estimate{Gain: max(asked.Gain, offered.Gain)}
+	for a := range tiers {
+		for o, p := range offered.Classes {
+			harder := a
+			if o != model.FollowUp && rungs[o] > rungs[a] {
+				harder = o
+			}
+			e.Classes[harder] += asked.Classes[a] * p
+		}
 	}
-	e.Gain = max(e.Gain, offer.Gain)
 	return e
 }

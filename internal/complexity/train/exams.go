@@ -10,7 +10,6 @@ import (
 const (
 	outcomePenalty, examPenalty = 7, 0.3
 	vectorScale, measureScale   = 0.5, 3
-	lowestGain                  = -0.5 // where only the weak model was right, that was largely luck
 	examLogit                   = 8
 )
 
@@ -21,7 +20,7 @@ func fitOutcomes(v *vocabulary, questions []question) (weights [model.Measures]f
 	for _, q := range questions {
 		f.Read(q.Text)
 		measures, keys := f.Question()
-		d.add(v, keys, measures, max(q.Strong-q.Weak, lowestGain))
+		d.add(v, keys, measures, q.Strong-q.Weak)
 	}
 	w := d.fit(v, model.Outcome, outcomePenalty, func(uses float64) float64 {
 		if uses < 2 {
@@ -51,7 +50,7 @@ func fitExam(v *vocabulary, c corpus) {
 	}
 	a := newAugmenter(c, 2)
 	for _, q := range c.questions {
-		for times := perSource / sources[q.Source]; a.chance(times); times-- {
+		for times := max(perSource/sources[q.Source], 1); a.chance(times); times-- {
 			add(q.Text, examLogit)
 		}
 	}
