@@ -200,3 +200,9 @@ func TestDashboardShowsAFailingProvider(t *testing.T) {
 		return r.admin.do(http.MethodGet, "/api/state", "").get(`providers.#(failing==true).name`).Str == "openai"
 	})
 }
+
+func TestDashboardShowsAMissingLocalModel(t *testing.T) {
+	r := prepare(t, proxy.Options{Set: map[string]string{"providers.home.kind": "ollama"}})
+	r.home.Override = raw(http.StatusNotFound, "application/json", fixed(`{"error":"model 'small' not found"}`))
+	holds(t, r.run().admin.do(http.MethodGet, "/api/state", "").get(`providers.#(name=="home").problem`).Str, "ollama pull small")
+}

@@ -100,11 +100,12 @@ func TestBadFileKeepsTheOldConfigAndSaysWhy(t *testing.T) {
 
 func TestStreamInFlightFinishesOnTheOldConfig(t *testing.T) {
 	r := runWith(t, "")
-	said := r.streamAround("write to "+email, func() {
+	said, err := r.streamAround("write to "+email, func() {
 		putFile(t, r.file, "routers: [{when: 'chars > 0', block: true}]\nprivacy: {kinds: {EMAIL: S1}}")
 		succeed(t, r.server.Reload())
 		equal(t, "a new request", r.chat("gpt-4o", "hello").StatusCode, http.StatusForbidden)
 	})
+	succeed(t, err)
 	equal(t, "answer", said, "write to "+email)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -29,6 +30,7 @@ func (s *Server) Run(ctx context.Context) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	server, scheme := s.newHTTPServer(s), "http"
+	open := countConnections(server)
 	serve := func() error { return server.Serve(listener) }
 	if now.certificate != nil {
 		// A reload brings a renewed certificate.
@@ -55,11 +57,29 @@ func (s *Server) Run(ctx context.Context) error {
 	defer cancel()
 	if err := server.Shutdown(grace); errors.Is(err, context.DeadlineExceeded) {
 		s.log.Warn("limits.shutdown_grace has passed; cutting the remaining answers")
-		return server.Close()
+		err := server.Close()
+		// The cut requests are still to be logged and audited.
+		for end := time.Now().Add(time.Second); open.Load() > 0 && time.Now().Before(end); {
+			time.Sleep(time.Millisecond)
+		}
+		return err
 	} else if err != nil {
 		return err
 	}
 	return nil
+}
+
+func countConnections(server *http.Server) *atomic.Int64 {
+	open := new(atomic.Int64)
+	server.ConnState = func(_ net.Conn, state http.ConnState) {
+		switch state {
+		case http.StateNew:
+			open.Add(1)
+		case http.StateClosed, http.StateHijacked:
+			open.Add(-1)
+		}
+	}
+	return open
 }
 
 func (s *Server) newHTTPServer(handler http.Handler) *http.Server {

@@ -141,17 +141,29 @@ func TestRunGoesOnWithoutItsAdminListener(t *testing.T) {
 
 func TestRunLetsAStreamFinishAndAuditsIt(t *testing.T) {
 	r := runWith(t, "audit: {path: audit.jsonl}")
-	said := r.streamAround("write to "+email, func() {
+	said, err := r.streamAround("write to "+email, func() {
 		go r.stop()
 		r.awaitLog("stopping")
 	})
+	succeed(t, err)
 	equal(t, "answer", said, "write to "+email)
 	r.stop()
 	holds(t, fileText(t, filepath.Join(filepath.Dir(r.file), "audit.jsonl")), `"status":200,"stream":true,"level":"S2"`)
 }
 
+func TestRunAuditsAStreamThatItCuts(t *testing.T) {
+	r := runWith(t, "audit: {path: audit.jsonl}\nlimits: {shutdown_grace: 1ms}")
+	_, err := r.streamAround("a long, long answer", func() {
+		r.stop()
+		holds(t, fileText(t, filepath.Join(filepath.Dir(r.file), "audit.jsonl")), `"stream":true`)
+	})
+	if err == nil {
+		t.Error("half an answer looks whole")
+	}
+}
+
 // streamAround has the cloud echo a text, and calls meanwhile once the client has the stream's start.
-func (r *running) streamAround(text string, meanwhile func()) string {
+func (r *running) streamAround(text string, meanwhile func()) (string, error) {
 	r.t.Helper()
 	resume := make(chan struct{})
 	r.openai.Override = func(w http.ResponseWriter, _ *http.Request, req fakecloud.Request) bool {
@@ -174,6 +186,5 @@ func (r *running) streamAround(text string, meanwhile func()) string {
 		meanwhile()
 	}()
 	body, err := io.ReadAll(resp.Body)
-	succeed(r.t, err)
-	return response{body: string(body)}.joined("choices.0.delta.content")
+	return response{body: string(body)}.joined("choices.0.delta.content"), err
 }

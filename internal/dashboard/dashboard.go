@@ -3,18 +3,21 @@ package dashboard
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
@@ -134,6 +137,8 @@ type providerView struct {
 	HasKey  bool      `json:"has_key"`
 	Failing bool      `json:"failing"`
 	Last    *lastCall `json:"last"`
+	// Problem says why Ollama cannot run local.model now.
+	Problem string `json:"problem,omitempty"`
 }
 
 type stateView struct {
@@ -160,9 +165,22 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 		if last, ok := v.calls[name]; ok {
 			shown.Last = &last
 		}
+		if model, ok := strings.CutPrefix(e.Config.Local.Model, name+"/"); ok {
+			shown.Problem = localProblem(r.Context(), p.Models, model)
+		}
 		v.Providers = append(v.Providers, shown)
 	}
 	return v, nil
+}
+
+// localProblem asks, because S3 requests may be rare and are refused without their model.
+func localProblem(ctx context.Context, server *local.Client, model string) string {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if _, err := server.Check(ctx, model); err != nil {
+		return err.Error()
+	}
+	return ""
 }
 
 func (d *Dashboard) config(*http.Request) (any, error) {

@@ -45,11 +45,15 @@ func (a *audit) setPath(path string) {
 	changed := a.path != path
 	a.path = path
 	a.mu.Unlock()
-	if changed && path != "" {
-		// A mistake in the path should show now, and not with the first request.
-		if _, err := appendLines(path, nil); err != nil {
-			a.log.Error("the audit log cannot be written; check audit.path", zap.Error(err))
-		}
+	if !changed || path == "" {
+		return
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return // opening it would wait for its reader
+	}
+	// A mistake in the path should show now, and not with the first request.
+	if _, err := appendLines(path, nil); err != nil {
+		a.log.Error("the audit log cannot be written; check audit.path", zap.Error(err))
 	}
 }
 

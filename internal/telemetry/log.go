@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"io"
+	"sync"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -21,13 +22,19 @@ func NewLogger(c config.Log, w io.Writer) *zap.Logger {
 	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(w)), level))
 }
 
+// fieldRoom saves each request its largest allocation.
+var fieldRoom = sync.Pool{New: func() any { return new([24]zap.Field) }}
+
 // logRequest writes a request's line.
 func logRequest(logger *zap.Logger, r *Record) {
 	entry := logger.Check(zap.InfoLevel, "request")
 	if entry == nil {
 		return
 	}
-	fields := append(make([]zap.Field, 0, 20), zap.String("id", r.ID), zap.String("route", r.Route), zap.Int("status", r.Status))
+	room := fieldRoom.Get().(*[24]zap.Field)
+	defer fieldRoom.Put(room)
+	fields := room[:0]
+	fields = append(fields, zap.String("id", r.ID), zap.String("route", r.Route), zap.Int("status", r.Status))
 	for _, text := range [...][2]string{
 		{"error", r.Error}, {"client", r.Client}, {"privacy", r.Level}, {"tier", r.Tier}, {"model", r.Model}, {"shadow", r.Shadow}, {"reason", r.Reason},
 	} {

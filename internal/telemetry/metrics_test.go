@@ -69,3 +69,12 @@ func TestLabelsAreBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsNotBilledIsNotOfUnknownCost(t *testing.T) {
+	o, _ := newTestObserver()
+	o.Observe(&Record{Route: freeRoute, Status: http.StatusOK, Model: "anthropic/claude-haiku-4-5"})
+	o.Observe(&Record{Route: "/v1/messages", Status: http.StatusTooManyRequests, Model: "anthropic/claude-haiku-4-5"})
+	if strings.Contains(scrape(o), "cost_unknown") {
+		t.Error("they count as unknown")
+	}
+}

@@ -42,7 +42,10 @@ func (g groups) add(name string, e *Entry) {
 // NewReport returns an empty report.
 func NewReport() *Report { return &Report{Days: groups{}, Clients: groups{}, Models: groups{}} }
 
-const maxAuditLine = 1 << 20
+const (
+	maxAuditLine = 1 << 20
+	entryStart   = `{"v":`
+)
 
 // Read adds an audit log's lines.
 func (r *Report) Read(log io.Reader) error {
@@ -75,6 +78,8 @@ func (r *Report) addLine(line []byte) error {
 	case err != nil && isCut(line):
 		r.Cut++
 		return nil
+	case err != nil && bytes.HasPrefix(line, []byte(entryStart)):
+		return fmt.Errorf("is damaged; correct or remove it: %w", err)
 	case err != nil || e.Version < 1 || e.Time.IsZero():
 		return errNoEntry
 	}
@@ -87,7 +92,7 @@ func (r *Report) addLine(line []byte) error {
 
 // isCut reports whether a line is the beginning of an entry.
 func isCut(line []byte) bool {
-	start := []byte(`{"v":`)
+	start := []byte(entryStart)
 	return (bytes.HasPrefix(line, start) || bytes.HasPrefix(start, line)) &&
 		errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(any)), io.ErrUnexpectedEOF)
 }
@@ -125,7 +130,7 @@ func (r *Report) String() string {
 		fmt.Fprintf(&out, "With routing.shadow off, a further %s would have been saved.\n", dollars(t.ShadowSaved))
 	}
 	if t.Unpriced > 0 {
-		fmt.Fprintf(&out, "Answers of unknown cost, left out of the dollars: %d. Add their models to prices.\n", t.Unpriced)
+		fmt.Fprintf(&out, "Answers of unknown cost, left out of the dollars: %d. Their model is not in prices, or its provider reported no tokens.\n", t.Unpriced)
 	}
 	if r.Cut > 0 {
 		fmt.Fprintf(&out, "Unfinished lines, left out: %d.\n", r.Cut)

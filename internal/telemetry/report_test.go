@@ -72,6 +72,7 @@ func TestReportLeavesOutALineCutAnywhere(t *testing.T) {
 func TestReportRefusesOtherFiles(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"level":"info","msg":"request"}`:   "line 2 is not a line of sluice's audit log",
+		`{"v":1,"cost":"1"}`:                 "line 2 is damaged",
 		"day,client":                         "line 2 is not a line of sluice's audit log",
 		`{"v":2,"status":"ok"}`:              "line 2 has version 2",
 		strings.Repeat("x", maxAuditLine+10): "line 2 is longer than 1 MiB",

@@ -27,6 +27,9 @@ type Sums struct {
 	ShadowSaved float64 `json:"shadow_saved"`
 }
 
+// freeRoute reaches a model and is not billed.
+const freeRoute = "/v1/messages/count_tokens"
+
 // Add counts one request.
 func (s *Sums) Add(e *Entry) {
 	s.Requests++
@@ -48,7 +51,7 @@ func (s *Sums) Add(e *Entry) {
 		s.OutputTokens += e.Tokens.Output
 	}
 	if e.Cost == nil {
-		if e.Model != "" && e.Status < http.StatusBadRequest {
+		if e.Model != "" && e.Status < http.StatusBadRequest && e.Route != freeRoute {
 			s.Unpriced++
 		}
 		return

@@ -59,7 +59,7 @@ function drawFigures({ sums, recent, shadow, started }) {
   const money = (amount, known) => (known || !(sums.priced + sums.unpriced) ? dollars(amount) : "Unknown");
   const delays = recent.map((r) => r.added_us).filter(Boolean).sort((a, b) => a - b);
   const since = new Date(started).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-  const share = sums.baseline ? `${percent(sums.saved, sums.baseline)} of ${dollars(sums.baseline)} at named models` : "against the models that apps named";
+  const share = sums.baseline ? `${percent(sums.saved, sums.baseline)} of ${dollars(sums.baseline)} without routing` : "against the models that apps named";
   fill($("figures"), [
     shadow
       ? figure("Would save", money(sums.shadow_saved, sums.priced), "with routing.shadow off", "good")
@@ -92,7 +92,7 @@ function drawChart(key, title, series, { bars, step }) {
     Object.assign(el("div", "chart",
       el("div", "y", ...[top, top / 2, 0].map((n) => el("span", "", count(n)))),
       el("div", "bars", ...columns),
-      el("div", "x", ...[0, 15, 30, 45].map((i) => el("span", "", clock(bars[i].start * 1000))), el("span", "", "now")),
+      el("div", "x", ...[0, 12, 24, 36, 48].map((i) => el("span", "", clock(bars[i].start * 1000))), el("span", "", "now")),
     ), { role: "img", ariaLabel: `Requests ${title.toLowerCase()}. ${describe(totals)}` }),
   ]);
 }
@@ -117,9 +117,10 @@ function decisionRow(r) {
   return row;
 }
 
-function health({ failing, last }) {
+function health({ failing, last, problem }) {
+  if (problem) return ["bad", "Not ready"];
   if (failing) return ["bad", "Failing"];
-  if (!last) return ["none", "Not used yet"];
+  if (!last) return ["none", "No answer yet"];
   if (last.status === 429) return ["warn", "Rate limited"];
   if (last.status === 401 || last.status === 403) return ["warn", "Key refused"];
   return last.status >= 500 ? ["warn", `Error ${last.status}`] : ["good", "Answering"];
@@ -128,7 +129,7 @@ function health({ failing, last }) {
 function providerRow(p) {
   const [hue, label] = health(p);
   const about = p.local ? "local" : p.has_key ? "cloud" : "cloud, no key of its own";
-  return el("li", "", el("span", "", p.name, el("small", "", about, p.last && `, last at ${clock(p.last.time)}`)), el("span", `status ${hue}`, label));
+  return el("li", "", el("span", "", p.name, el("small", "", about, p.last && `, last at ${clock(p.last.time)}`), el("small", "", p.problem)), el("span", `status ${hue}`, label));
 }
 
 function drawKinds(kinds) {
@@ -253,7 +254,7 @@ fill($("examples"), Object.entries(EXAMPLES).map(([label, text]) => button(label
 
 // Rules and prompts
 
-const LAYERS = " These are the file's own lines; defaults and presets lie beneath them, and SLUICE_* variables above.";
+const LAYERS = " These are the file's own lines. They override defaults and presets; SLUICE_* variables override them.";
 const SECTIONS = {
   privacy: ["Privacy rules", `What counts as private.${LAYERS}`,
     "privacy:\n  kinds:\n    IP: S1  # not private here\n  allow: [support@acme.example]\n  rules:\n    keywords:\n      S3: [Project Falcon]\n    patterns:\n      S2: ['EMP-\\d{6}']\n"],
