@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 
@@ -21,8 +22,10 @@ func evalCommand() *cobra.Command {
 // scoring makes cmd run score on its one file.
 func scoring(cmd *cobra.Command, score func(e *engine.Engine, rows io.Reader) error) *cobra.Command {
 	flags := addConfigFlags(cmd)
-	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("name one file; see: %s --help", cmd.CommandPath())
+		}
 		e, err := flags.engine()
 		if err != nil {
 			return err
@@ -32,7 +35,7 @@ func scoring(cmd *cobra.Command, score func(e *engine.Engine, rows io.Reader) er
 			return err
 		}
 		defer rows.Close()
-		return score(e, rows)
+		return score(e, text(rows))
 	}
 	return cmd
 }

@@ -38,5 +38,11 @@ func rootCommand() *cobra.Command {
 		presetsCommand(),
 		versionCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	for _, group := range root.Commands() {
+		if !group.Runnable() { // cobra would answer a mistyped subcommand with help and success
+			group.Args, group.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 	return root
 }

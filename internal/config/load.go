@@ -121,6 +121,19 @@ func (l *loader) yaml(source string, content []byte) {
 	l.merge(source, tree)
 }
 
+// pasteHint names what copying from a page or an editor leaves in a file, and is hard to see.
+func pasteHint(content string) string {
+	switch content = "\n" + content; {
+	case strings.Contains(content, "\n```"):
+		return "; remove the ``` lines around it"
+	case strings.Contains(content, "\u00a0"):
+		return "; replace its non-breaking spaces with plain ones"
+	case strings.Contains(content, "\n\t"):
+		return "; indent with spaces, not tabs"
+	}
+	return ""
+}
+
 func decodeYAML(content []byte) (tree any, err error) {
 	if content, err = Text(content); err != nil {
 		return nil, err
@@ -132,7 +145,7 @@ func decodeYAML(content []byte) (tree any, err error) {
 		case errors.Is(err, io.EOF):
 			return tree, nil
 		case err != nil: // without the source lines, which may hold keys
-			return nil, errors.New("not valid YAML: " + yaml.FormatError(err, false, false))
+			return nil, errors.New("not valid YAML: " + yaml.FormatError(err, false, false) + pasteHint(string(content)))
 		case document != nil && tree != nil:
 			return nil, errors.New("holds more than one YAML document; remove the --- between them")
 		case document != nil:

@@ -69,6 +69,9 @@ func TestErrorsNameTheKeyAndTheFix(t *testing.T) {
 		"auth: {keys: ['']}":                    "auth.keys[0] has no key",
 		"privacy: {allow: [007]}":               "put it in quotes",
 		"listen: a\nlisten: b":                  "not valid YAML",
+		"```yaml\nlisten: a\n```":               "remove the ``` lines",
+		"listen:\u00a0a\nlog: {}":               "non-breaking spaces",
+		"log:\n\tlevel: info":                   "indent with spaces",
 		"routers: [{name: x, when: 'true'}]":    "routers[0] needs",
 	} {
 		if _, err := Load(Sources{File: "f", Content: []byte(content)}); err == nil || !strings.Contains(err.Error(), want) {

@@ -106,7 +106,7 @@ func (e *Engine) privacyRules() (*router.Privacy, error) {
 			key := fmt.Sprintf("%s[%d]", patternsKey, i)
 			pattern, err := detect.Pattern(kind, key, expr)
 			if detectors, levels[key] = append(detectors, pattern), l; err != nil {
-				errs = append(errs, fmt.Errorf("%s is not an RE2 expression: %w", key, err))
+				errs = append(errs, fmt.Errorf("%s: %w", key, err))
 			}
 		}
 	}

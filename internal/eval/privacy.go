@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,7 +17,7 @@ type privacyRow struct {
 	Text  *string
 	Level string
 	Spans []struct {
-		Start, End int // in code points
+		Start, End *float64 // in code points; pandas writes 5 as 5.0
 		Kind       string
 	}
 }
@@ -35,7 +36,7 @@ func Privacy(w io.Writer, rows io.Reader, check func(text string) (level string,
 		if err != nil {
 			return err
 		}
-		switch strings.ToUpper(row.Level) {
+		switch strings.ToUpper(strings.TrimSpace(row.Level)) {
 		case "S1":
 			scores.count("harmless changed", level != "S1")
 			scores.count("harmless sent to S3", level == "S3")
@@ -85,15 +86,19 @@ func (s shares) countValues(row privacyRow, findings []detect.Finding, local boo
 		chars = append(chars, char{counts: unicode.IsLetter(r) || unicode.IsNumber(r), hidden: len(findings) > 0 && findings[0].Start <= i})
 	}
 	for _, span := range row.Spans {
-		if span.Start < 0 || span.Start >= min(span.End, len(chars)) {
+		if span.Start == nil || span.End == nil || *span.Start != math.Trunc(*span.Start) || *span.End != math.Trunc(*span.End) {
+			return errors.New(`a span needs whole numbers in "start" and "end"`)
+		}
+		end := min(*span.End, float64(len(chars)))
+		if *span.Start < 0 || *span.Start >= end {
 			return errors.New("a span is empty or lies outside the text; count offsets in Unicode code points")
 		}
 		caught := true
-		for i := span.Start; i < min(span.End, len(chars)); i++ {
+		for i := int(*span.Start); i < int(end); i++ {
 			chars[i].labelled = true
 			caught = caught && (local || chars[i].hidden || !chars[i].counts)
 		}
-		if kind := strings.ToUpper(span.Kind); kind != "OTHER" {
+		if kind := strings.ToUpper(strings.TrimSpace(span.Kind)); kind != "OTHER" {
 			s.count("values caught", caught)
 			s.count("values caught: "+kind, caught)
 		}

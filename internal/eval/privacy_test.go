@@ -56,7 +56,7 @@ func TestPrivacyNamesTheBadLine(t *testing.T) {
 		`{"text":1}`:                             "wrong type",
 		`{"level":"S1"}`:                         `line 1: the row needs a "text"`,
 		`{"text":"a"}`:                           `needs a "level"`,
-		`{"text":"a","level":"S2","spans":[{}]}`: "span is empty",
+		`{"text":"a","level":"S2","spans":[{}]}`: "whole numbers",
 	} {
 		if err := Privacy(&bytes.Buffer{}, strings.NewReader(rows), builtin(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", rows, err, want)

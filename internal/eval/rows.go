@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // eachRow calls use with every row of a JSON Lines file. Errors name the line and never quote it.
@@ -24,7 +25,7 @@ func eachRow[Row any](r io.Reader, use func(Row) error) error {
 		var row Row
 		if err := json.Unmarshal(line, &row); err != nil {
 			if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) && wrong.Field != "" {
-				return fmt.Errorf("line %d: the field %q has the wrong type", number, wrong.Field)
+				return fmt.Errorf("line %d: the field %q has the wrong type", number, strings.ToLower(wrong.Field))
 			}
 			return fmt.Errorf("line %d is not a JSON object; save the file as UTF-8 with one object on each line", number)
 		}
