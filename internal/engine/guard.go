@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/answer"
 	"github.com/sluice-proxy/sluice/internal/governor"
+	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/redact"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -73,7 +74,7 @@ func (g *guard) Holds(name string) bool {
 func (g *guard) Review(call router.Call) answer.Review {
 	// Paths and hosts may be markers. Secrets stay markers, unless they are addresses themselves.
 	r := redact.Restorer{
-		Vault: g.vault, JSON: strings.HasPrefix(strings.TrimSpace(call.Arguments), "{"),
+		Vault: g.vault, JSON: strings.HasPrefix(strings.TrimSpace(call.Arguments), "{"), Script: call.Name == wire.ScriptTool,
 		Permit: func(e redact.Entry, _ string) bool { return strings.Contains(e.Value, "://") },
 	}
 	call.Arguments = r.Whole(call.Arguments)

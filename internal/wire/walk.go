@@ -184,7 +184,7 @@ func (w *walker) content(v jsonscan.Value, at spot) {
 	switch v.Kind() {
 	case jsonscan.String:
 		// A script prints a command's result as JSON. A value in it is what the escapes stand for.
-		if at.call != nil && at.call.Name == scriptTool && strings.HasPrefix(v.Raw(), `"{\"`) && strings.Contains(v.Raw(), `\"output\":`) {
+		if at.call != nil && at.call.Name == ScriptTool && strings.HasPrefix(v.Raw(), `"{\"`) && strings.Contains(v.Raw(), `\"output\":`) {
 			w.arguments(v, at)
 		} else {
 			w.plain(v, at)
@@ -307,12 +307,12 @@ func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
 	w.callByID[v.Get("id").Str()], w.callByID[v.Get("call_id").Str()] = noted, noted
 }
 
-// scriptTool is the tool through which Codex uses all its others.
-const scriptTool = "exec"
+// ScriptTool is the tool through which Codex uses all its others.
+const ScriptTool = "exec"
 
 // IsScript reports whether v is a call whose input is JavaScript.
 func IsScript(v jsonscan.Value) bool {
-	return v.Get("type").Str() == "custom_tool_call" && v.Get("name").Str() == scriptTool
+	return v.Get("type").Str() == "custom_tool_call" && v.Get("name").Str() == ScriptTool
 }
 
 // CallIn returns the call that v is, if it is one that the client runs.
