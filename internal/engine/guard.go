@@ -57,7 +57,8 @@ func (j *Job) hostsBesideSecrets() map[string][]string {
 			value := t.Value[f.Start:f.End]
 			for _, host := range governor.Hosts(t.Value[max(f.Start-nearby, 0):min(f.End+nearby, len(t.Value))]) {
 				if !slices.Contains(beside[value], host) {
-					beside[strings.Clone(value)] = append(beside[value], strings.Clone(host))
+					value := strings.Clone(value)
+					beside[value] = append(beside[value], strings.Clone(host))
 				}
 			}
 		}

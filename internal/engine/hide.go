@@ -85,7 +85,7 @@ func (j *Job) spread() (found bool) {
 		return false
 	}
 	for i := range j.Findings {
-		if all := append(j.Findings[i], known.Find(j.Request.Texts[i].Value)...); len(all) > 0 {
+		if all := slices.Concat(j.Findings[i], known.Find(j.Request.Texts[i].Value)); len(all) > 0 {
 			j.Findings[i] = detect.Merge(all)
 		}
 	}

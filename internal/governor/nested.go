@@ -88,7 +88,7 @@ func startsCall(tokens []string) bool {
 	return len(tokens) > 3 && tokens[0] == "tools" && tokens[1] == "." && tokens[3] == "("
 }
 
-func isString(token string) bool { return strings.Contains("\"'`", token[:1]) }
+func isString(token string) bool { return strings.ContainsAny(token[:1], "\"'`") }
 
 // expression returns the tokens up to the comma or bracket that ends an expression, or up to another call.
 func expression(tokens []string) []string {
