@@ -87,7 +87,7 @@ func (x *exchange) try(job *engine.Job, t plan.Target, last bool) (*reply, error
 		r, err := x.call(job, t, format, !last)
 		var refused *refusal.Error
 		unserved := err == nil && slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, r.status) &&
-			!(p.IsOpenAI() && strings.Contains(string(r.body), `"code"`)) // there, it is the model or an id that is unknown
+			(!p.IsOpenAI() || !strings.Contains(string(r.body), `"code"`)) // there, it is the model or an id that is unknown
 		if !unserved && (!errors.As(err, &refused) || refused.Code != codeUntranslatable) {
 			return r, err
 		}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-proxy/sluice/internal/doctor"
+	"github.com/sluice-proxy/sluice/internal/engine"
+)
+
+func doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Test the config, the providers and their keys, and Ollama and its models",
+		Example: `  sluice doctor --config sluice.yaml
+  sluice doctor --pull`,
+		Args: cobra.NoArgs,
+	}
+	flags := addConfigFlags(cmd)
+	pull := cmd.Flags().Bool("pull", false, "pull the Ollama models that are missing")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		c, err := flags.load()
+		if err != nil {
+			return err
+		}
+		lasting := engine.NewLasting()
+		e, err := engine.New(c, lasting)
+		if err != nil {
+			return err
+		}
+		d := doctor.Doctor{Out: cmd.OutOrStdout()}
+		if *pull {
+			d.Pull = cmd.ErrOrStderr()
+		}
+		return d.Examine(cmd.Context(), e, lasting)
+	}
+	return cmd
+}

@@ -1,0 +1,178 @@
+// Package doctor tests a set-up, and prints the fix for each thing that fails.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/local"
+	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/provider"
+)
+
+// A Doctor examines one engine. It sends no prompt anywhere.
+type Doctor struct {
+	Out io.Writer
+	// Pull, if not nil, has missing Ollama models pulled, and receives the progress bar.
+	Pull io.Writer
+
+	failures int
+}
+
+func (d *Doctor) ok(format string, args ...any) { fmt.Fprintf(d.Out, "ok    "+format+"\n", args...) }
+
+func (d *Doctor) note(format string, args ...any) { fmt.Fprintf(d.Out, "note  "+format+"\n", args...) }
+
+func (d *Doctor) fail(format string, args ...any) {
+	d.failures++
+	fmt.Fprintf(d.Out, "FAIL  "+format+"\n", args...)
+}
+
+// Examine runs every check, and returns an error if any failed.
+func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, lasting *engine.Lasting) error {
+	c := e.Config
+	if err := c.CheckExposure(c.Listen); err != nil {
+		d.fail("config: %v", err)
+	} else {
+		d.ok("config")
+	}
+	if lasting.KeyError != nil {
+		d.note("markers will change at each start (%v); set redact.key", lasting.KeyError)
+	}
+	models := namedModels(e)
+	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {
+		ofProvider := slices.DeleteFunc(slices.Clone(models), func(t plan.Target) bool { return t.Provider != name })
+		isDefault := name == e.Planner.DefaultProvider(false) || name == e.Planner.DefaultProvider(true)
+		d.provider(ctx, e.Providers[name], isDefault, ofProvider)
+	}
+	if c.Local.Model == "" {
+		d.note("local.model is not set, so private (S3) requests are refused")
+	}
+	for _, t := range models {
+		if !t.Priced {
+			d.note("%s has no known price, so it never counts as cheaper; add to the config: prices: {%[1]s: {input: DOLLARS, output: DOLLARS}}", t.Name())
+		}
+	}
+	if d.failures > 0 {
+		return fmt.Errorf("%d of the checks failed", d.failures)
+	}
+	return nil
+}
+
+func namedModels(e *engine.Engine) []plan.Target {
+	models := slices.Clone(e.Planner.Configured())
+	for _, name := range []string{e.Config.Routing.JudgeModel, e.Config.Privacy.DetectorModel} {
+		if name != "" {
+			models = append(models, e.Planner.Target(name))
+		}
+	}
+	slices.SortFunc(models, func(a, b plan.Target) int { return cmp.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(models, func(a, b plan.Target) bool { return a.Name() == b.Name() })
+}
+
+func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault bool, models []plan.Target) {
+	setKey := "set providers." + p.Name + ".api_key_env"
+	if p.APIKeyEnv != "" {
+		setKey = "set $" + p.APIKeyEnv
+	}
+	switch {
+	case p.Local && len(models) == 0 && !isDefault:
+		d.note("provider %s: no model of it is in use", p.Name)
+		return
+	case p.Local || p.HasKey():
+	case isDefault:
+		d.note("provider %s: it has no key, so it gets each client's own and was not tested; to give it one, %s", p.Name, setKey)
+		return
+	case len(models) > 0:
+		d.fail("provider %s: it has no key, so its models are skipped; %s", p.Name, setKey)
+		return
+	default:
+		d.note("provider %s: it has no key, so only requests that name it reach it; %s", p.Name, setKey)
+		return
+	}
+
+	isOllama := p.Local && p.Kind == config.KindOllama
+	switch status, err := listModels(ctx, p); {
+	case err != nil && isOllama:
+		d.fail("provider %s: Ollama does not answer (%v); install it from https://ollama.com, run: ollama serve, and then: sluice doctor --pull", p.Name, err)
+		return
+	case err != nil:
+		d.fail("provider %s does not answer (%v); check providers.%[1]s.base_url, and the network, HTTPS_PROXY or ca_file", p.Name, err)
+		return
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		d.fail("provider %s refuses its key (status %d); %s to a valid one", p.Name, status, setKey)
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
+		d.note("provider %s answers, but lists no models, so its key was not tested; check that its base_url ends in /v1", p.Name)
+	case status != http.StatusOK:
+		d.fail("provider %s answers with status %d; check providers.%[1]s.base_url, or try again later", p.Name, status)
+	default:
+		d.ok("provider %s", p.Name)
+	}
+	for _, t := range models {
+		if isOllama {
+			d.ollamaModel(ctx, p.Models, t)
+		}
+	}
+}
+
+const patience = 15 * time.Second
+
+func listModels(ctx context.Context, p *provider.Provider) (status int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	req := &http.Request{Method: http.MethodGet, URL: p.URL("/models", ""), Header: http.Header{}}
+	p.Authorize(req.Header)
+	resp, err := p.Transport.RoundTrip(req.WithContext(ctx))
+	if err != nil {
+		return 0, err
+	}
+	defer resp.Body.Close()
+	return resp.StatusCode, nil
+}
+
+func (d *Doctor) ollamaModel(ctx context.Context, client *local.Client, t plan.Target) {
+	check := func() (local.Info, error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		return client.Check(ctx, t.Model)
+	}
+	info, err := check()
+	if errors.Is(err, local.ErrNotInstalled) && d.Pull != nil {
+		if err = d.pull(ctx, client, t.Model); err == nil {
+			info, err = check()
+		}
+	} else if errors.Is(err, local.ErrNotInstalled) {
+		err = fmt.Errorf("%w, or: sluice doctor --pull", err)
+	}
+	switch {
+	case err != nil:
+		d.fail("%v", err)
+	case !info.Tools:
+		d.note("%s calls no tools, so it cannot serve agents; choose a model that does", t.Name())
+	default:
+		d.ok("%s, with a context of %d tokens", t.Name(), info.Context)
+	}
+}
+
+func (d *Doctor) pull(ctx context.Context, client *local.Client, model string) error {
+	bar := progressbar.NewOptions64(1, progressbar.OptionSetWriter(d.Pull), progressbar.OptionSetDescription("pulling "+model),
+		progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond))
+	defer fmt.Fprintln(d.Pull)
+	return client.Pull(ctx, model, func(done, total int64) {
+		if total > 0 {
+			bar.ChangeMax64(total)
+			_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package doctor
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/engine"
+)
+
+func examine(t *testing.T, d Doctor, yaml string) (string, error) {
+	t.Helper()
+	c, err := config.Load(config.Sources{File: "sluice.yaml", Content: []byte("redact: {key: k}\n" + yaml)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	lasting := engine.NewLasting()
+	e, err := engine.New(c, lasting)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	d.Out = &out
+	err = d.Examine(t.Context(), e, lasting)
+	return out.String(), err
+}
+
+func want(t *testing.T, out string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(out, part) {
+			t.Errorf("%q is missing from:\n%s", part, out)
+		}
+	}
+}
+
+func TestEachFailureNamesItsFix(t *testing.T) {
+	cloud := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer good" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	defer cloud.Close()
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	out, err := examine(t, Doctor{}, fmt.Sprintf(`
+providers:
+  openai: {base_url: %s, api_key: good}
+  stale: {base_url: %[1]s, api_key: hush}
+  keyless: {base_url: %[1]s, api_key_env: MY_KEY}
+  ollama: {base_url: %s}
+routing: {tiers: {SIMPLE: [keyless/x, openai/novel]}}`, cloud.URL, gone.URL))
+	want(t, out, "ok    provider openai", "FAIL  provider stale refuses its key", "set $MY_KEY", "ollama serve", "openai/novel has no known price")
+	if err == nil || err.Error() != "3 of the checks failed" || strings.Contains(out, "hush") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestRealOllama(t *testing.T) {
+	url := os.Getenv("SLUICETEST_OLLAMA")
+	if url == "" && os.Getenv("CI") != "true" {
+		t.Skip("SLUICETEST_OLLAMA is not set")
+	}
+	out, _ := examine(t, Doctor{}, "providers: {ollama: {base_url: "+url+"/v1}}\nlocal: {model: ollama/smollm2, fallbacks: [ollama/absent]}")
+	want(t, out, "ok    ollama/smollm2", "ollama pull absent, or: sluice doctor --pull")
+}
+
+// A real pull needs Ollama's registry, which is a cloud service, so this server stands for both.
+func TestPullShowsProgress(t *testing.T) {
+	var pulled atomic.Bool
+	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/api/pull":
+			pulled.Store(true)
+			fmt.Fprint(w, `{"status":"pulling","digest":"a","total":2000000,"completed":2000000}`+"\n"+`{"status":"success"}`+"\n")
+		case r.URL.Path == "/api/show" && !pulled.Load():
+			http.Error(w, `{"error":"not found"}`, http.StatusNotFound)
+		default:
+			fmt.Fprint(w, `{"capabilities":["tools"]}`)
+		}
+	}))
+	defer ollama.Close()
+	var bar strings.Builder
+	out, err := examine(t, Doctor{Pull: &bar}, "providers: {ollama: {base_url: "+ollama.URL+"/v1}}")
+	want(t, out+bar.String(), "ok    ollama/qwen3:4b", "pulling qwen3:4b 100%")
+	if err != nil {
+		t.Error(err)
+	}
+}
