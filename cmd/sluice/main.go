@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		doctorCommand(),
 		configCommand(),
 		presetsCommand(),
+		probeCommand(),
 		versionCommand(),
 	)
 	root.InitDefaultCompletionCmd()

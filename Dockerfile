@@ -1,0 +1,25 @@
+# Any image with Go 1.26 and /etc/ssl/certs/ca-certificates.crt.
+ARG BUILDER=docker.io/library/golang:1.26
+
+FROM --platform=$BUILDPLATFORM $BUILDER AS build
+# This makes the empty folder that becomes the home folder.
+WORKDIR /out/home
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN ["go", "mod", "download"]
+COPY . .
+ARG TARGETARCH
+ENV CGO_ENABLED=0 GOARCH=$TARGETARCH
+RUN ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", "/out/sluice", "./cmd/sluice"]
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/sluice /sluice
+# A volume mounted here inherits the owner, and keeps the marker key.
+COPY --from=build --chown=65532:65532 /out/home /home/sluice
+ENV HOME=/home/sluice
+USER 65532:65532
+EXPOSE 8402 8403
+HEALTHCHECK --interval=10s --timeout=5s CMD ["/sluice", "probe"]
+ENTRYPOINT ["/sluice"]
+CMD ["serve", "--listen", "0.0.0.0:8402"]
