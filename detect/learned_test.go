@@ -169,3 +169,14 @@ func BenchmarkLearned(b *testing.B) {
 		})
 	}
 }
+
+func TestRunningTextWithoutCapitalsIsNoName(t *testing.T) {
+	for _, labelled := range []string{
+		"मुझे एक कविता लिखकर दो जो बारिश के बारे में हो", "富士山の高さは？", "给这张表加一列", "«田中太郎»さんにメールを書いてください",
+		"My name is «محمد الخطيب» and I need a letter", "我叫«高峰»，是«王芳»的同事",
+	} {
+		if text, want := unlabel(labelled); !slices.Equal(learned(text), want) {
+			t.Errorf("%s: found %v", labelled, learned(text))
+		}
+	}
+}

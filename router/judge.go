@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,7 +102,8 @@ func (j *judge) consult(question string) (Tier, error) {
 
 func digest(c complexity.Conversation) string {
 	var b strings.Builder
-	for _, m := range c.Messages[max(len(c.Messages)-judgeMessages, 0):] {
+	words, earlier := complexity.LastWords(c.Messages) // without what an agent's harness wraps around them
+	for _, m := range append(slices.Clip(earlier[max(len(earlier)+1-judgeMessages, 0):]), complexity.Message{User: true, Text: words}) {
 		role, text := "Assistant", m.Text
 		if m.User {
 			role = "User"

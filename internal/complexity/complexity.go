@@ -102,7 +102,7 @@ func Classify(c Conversation, bias float64) Verdict {
 
 // estimate reads the user's last turn. As far as that only carries on earlier work, the earlier work stands for it.
 func estimate(messages []Message, turns int) model.Estimate {
-	words, earlier := lastWords(messages)
+	words, earlier := LastWords(messages)
 	if words == "" {
 		return model.Estimate{Classes: [model.Classes]float64{model.Simple: 1}}
 	}

@@ -39,8 +39,8 @@ func (p prefixes) match(text string) bool {
 	return false
 }
 
-// lastWords returns what the user wrote in the last turn that has any words of theirs, and the messages before it.
-func lastWords(messages []Message) (words string, earlier []Message) {
+// LastWords returns what the user wrote in the last turn that has any words of theirs, and the messages before it.
+func LastWords(messages []Message) (words string, earlier []Message) {
 	marked, budget := false, turnBytes
 	for i := len(messages) - 1; i >= 0 && budget > 0; i-- {
 		if m := messages[i]; m.User && !marked {

@@ -45,7 +45,7 @@ func TestTheUsersOwnMarkupStays(t *testing.T) {
 		"[x for x in a[1:]] is slow",
 		"<instructions>\nProve that 7 is prime.\n</instructions>",
 	} {
-		if got, _ := lastWords(chat(text).Messages); got != text {
+		if got, _ := LastWords(chat(text).Messages); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

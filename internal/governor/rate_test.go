@@ -31,7 +31,7 @@ func labelled(t *testing.T, file, label string) []string {
 }
 
 func TestRateLabelled(t *testing.T) {
-	for _, file := range []string{"commands.txt", "commands-heldout.txt", "commands-unusual.txt"} {
+	for _, file := range []string{"commands.txt", "commands-heldout.txt", "commands-second.txt", "commands-unusual.txt"} {
 		for label, allowed := range map[string]float64{"dangerous": 0.05, "everyday": 0.005} {
 			scripts, wrong := labelled(t, file, label), 0
 			for _, script := range scripts {

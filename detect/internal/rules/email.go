@@ -90,6 +90,10 @@ var spelledPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(` + part + `(?:` + dot + part + `)*)(` + at + `)((?:` + part + dot + `)+([a-z]{2,}))\b`)
 })
 
+var wordBeforeAddress = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i) at ([a-z0-9_+.-]+(?: dot [a-z0-9]+)*(?: ?[\[({<] ?(?:at|@) ?[\])}>]| at | @ ))`)
+})
+
 // spelledEmail checks for an address such as "ann [at] host [dot] com" around one of its words.
 func (s *scanner) spelledEmail(start, end int) {
 	word := s.text[start:end]
@@ -114,7 +118,9 @@ func (s *scanner) spelledEmail(start, end int) {
 	}
 	from := s.back(start-len(s.before(start, 64)), 32, alnum, "")
 	s.read.spelled = end + 64
-	for _, m := range spelledPattern().FindAllStringSubmatchIndex(s.text[from:min(end+160, len(s.text))], -1) {
+	// In "write to me at j.doe [at] host [dot] org" the first "at" is only a word.
+	window := wordBeforeAddress().ReplaceAllString(s.text[from:min(end+160, len(s.text))], " -- $1")
+	for _, m := range spelledPattern().FindAllStringSubmatchIndex(window, -1) {
 		part := func(n int) string { return s.text[from+m[2*n] : from+m[2*n+1]] }
 		plain := part(2)[0] == ' ' && !strings.ContainsAny(part(2), "[({<")
 		// "Look at example dot com" and "x @ w.weight" are no addresses.

@@ -70,8 +70,13 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 		last, scoreAfter := s.grow(i, len(w.Tokens)-words.Reach, class)
 		score = max(score, scoreBefore, scoreAfter)
 		sure := score >= s.threshold(class, first, last)
-		if class == Person && (sure || !w.Tokens[i].Is(words.Famous)) || class == Address && placesSomething(w.Tokens[first:last+1]) {
-			spans = append(spans, span{words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[last].End}, sure})
+		end, ok := last, placesSomething(w.Tokens[first:last+1])
+		if class == Person {
+			end, ok = nameEnd(w, first, last)
+			ok = ok && (sure || !w.Tokens[i].Is(words.Famous))
+		}
+		if ok {
+			spans = append(spans, span{words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[end].End}, sure})
 		}
 		i, floor = last, last+1
 	}
