@@ -28,7 +28,9 @@ func footprint(l *lab, t texts) error {
 			if g, err = l.startSluice(); err != nil {
 				return err
 			}
-			body := chatStart(nil, false)
+			// A first request pages in the code and the models, which is no cost of the large one.
+			ask(g, append(t.add(addValue(chatStart(nil, false)), 100_000), chatEnd...))
+			before, body := g.usage().resident, chatStart(nil, false)
 			for i := range c.values {
 				body = addValue(body)
 				body = t.add(body, c.size/c.values*(i+1)-len(body))
@@ -37,9 +39,9 @@ func footprint(l *lab, t texts) error {
 			if !ok {
 				return errors.New("a large request failed")
 			}
-			times, peak = append(times, took), max(peak, g.usage().peak-idle)
+			times, peak = append(times, took), max(peak, g.usage().peak-before)
 		}
-		fmt.Printf("%d MB with %d values: %.0f ms; peak memory above idle %.1f× the body\n", c.size/1e6, c.values, 1e3*quantile(times, 0.5), peak/float64(c.size))
+		fmt.Printf("%d MB with %d values: %.0f ms; peak memory up by %.1f× the body\n", c.size/1e6, c.values, 1e3*quantile(times, 0.5), peak/float64(c.size))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package governor
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -37,6 +38,11 @@ const (
 // before starts every count again.
 func Loop(calls []Exchange, repeats, window int) Verdict {
 	if repeats <= 0 || len(calls) < repeats {
+		return None
+	}
+	// Nearly always the last result is new, and no arguments need be read.
+	final := calls[len(calls)-1]
+	if repeats > 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(x Exchange) bool { return x.Name == final.Name && x.Result == final.Result }) {
 		return None
 	}
 	type history struct {

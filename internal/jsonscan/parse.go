@@ -8,6 +8,7 @@
 package jsonscan
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -33,6 +34,7 @@ type node struct {
 	start, end       int32
 	keyStart, keyEnd int32 // the quoted name, for a member of an object
 	after            int32 // index of the first node past this one's subtree
+	escaped          bool  // the name holds a backslash
 }
 
 // Parse indexes src, which must not change afterwards. It refuses duplicate
@@ -61,7 +63,7 @@ func parse(src []byte, unique bool) (Value, error) {
 	if len(src) > math.MaxInt32 {
 		return Value{}, ErrTooMany
 	}
-	s := scanner{document: &document{src: src, nodes: make([]node, 0, 16+min(len(src)/256, 4096))}, unique: unique}
+	s := scanner{document: &document{src: src, nodes: make([]node, 0, min(4+len(src)/16, 32)+min(len(src)/256, 4096))}, unique: unique}
 	switch {
 	case s.value(0, 0, 0):
 		if s.peek(); s.at < len(src) {
@@ -102,6 +104,7 @@ func (s *scanner) value(depth, keyStart, keyEnd int) (ok bool) {
 		return false
 	}
 	s.nodes = append(s.nodes, node{start: int32(s.at), keyStart: int32(keyStart), keyEnd: int32(keyEnd)})
+	s.nodes[i].escaped = bytes.IndexByte(s.src[keyStart:keyEnd], '\\') >= 0
 	switch c {
 	case '"':
 		ok = s.text()

@@ -3,7 +3,6 @@ package jsonscan
 import (
 	"iter"
 	"strconv"
-	"strings"
 	"unsafe"
 )
 
@@ -121,16 +120,15 @@ func (v Value) First() Value {
 
 // Get returns an object's member.
 func (v Value) Get(key string) Value {
-	for member := range v.All() {
-		raw := member.Name().Raw()
-		if len(raw) < len(key)+2 {
-			continue
-		}
-		raw = raw[1 : len(raw)-1]
-		if strings.IndexByte(raw, '\\') >= 0 {
-			raw = unescape(raw)
-		}
-		if raw == key {
+	if v.doc == nil {
+		return Value{}
+	}
+	nodes := v.doc.nodes
+	for i := v.i + 1; i < nodes[v.i].after; i = nodes[i].after {
+		// A name that is spelled with escapes is longer than its text.
+		n, member := &nodes[i], Value{doc: v.doc, i: i}
+		if size := int(n.keyEnd-n.keyStart) - 2; size == len(key) && string(v.doc.src[n.keyStart+1:n.keyEnd-1]) == key && !n.escaped ||
+			size > len(key) && n.escaped && member.Key() == key {
 			return member
 		}
 	}
