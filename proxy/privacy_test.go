@@ -125,6 +125,19 @@ func TestAValueFoundOnceIsHiddenEverywhereAndLater(t *testing.T) {
 	equal(t, "level", resp.Header.Get("X-Sluice-Level"), "S2")
 }
 
+func TestAValueIsHiddenAsProgramsSpellIt(t *testing.T) {
+	r := newRig(t, `privacy: {rules: {patterns: {S2: ['qüx7/zz9']}}}`)
+	for _, c := range [][2]string{
+		{"api_key=k9Xq27Lm/Vt4Zr8+Wp", `["k9Xq27Lm\/Vt4Zr8+Wp", "/?q=k9Xq27Lm%2FVt4Zr8%2BWp", "\u662fk9Xq27Lm/Vt4Zr8+Wp"]`},
+		{"qüx7/zz9", `["q\u00fcx7/zz9", "q\u00fcx7\/zz9", "q%C3%BCx7%2Fzz9"]`},
+		{"why k9Xq27Lm/Vt4Zr8+Wp", `{"api_key": "k9Xq27Lm\/Vt4Zr8+Wp"}`},
+	} {
+		resp := r.post(chatPath, obj{"model": "m", "messages": append(list{user(c[0])}, toolRound("c", "find", obj{}, c[1])...)})
+		equal(t, "level", resp.Header.Get("X-Sluice-Level"), "S2")
+	}
+	lacks(t, r.cloudSaw(), "Vt4Zr8", "zz9")
+}
+
 func TestSignedBlocksAreNotTouched(t *testing.T) {
 	r := newRig(t, "")
 	r.anthropic.Override = raw(200, "application/json", func(req fakecloud.Request) string {

@@ -10,7 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sluice-proxy/sluice/detect"
-	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
 
 // An Index finds known values again wherever they stand as whole tokens, in the
@@ -18,6 +17,7 @@ import (
 // Index is empty. Find may be called concurrently, but not beside Add.
 type Index struct {
 	seed    uint64
+	values  int
 	starts  filter             // each value's first three bytes
 	inside  filter             // every four bytes near the start of a long value
 	short   bool               // some value is not long
@@ -37,27 +37,35 @@ const (
 )
 
 // Len returns the number of values.
-func (x *Index) Len() int { return len(x.kinds) }
+func (x *Index) Len() int { return x.values }
 
 // Add makes value known. Everyday words and values of one or two bytes are left
 // out: a customer called Will is no reason to hide every "Will".
+//
+// The value is also known as JSON, JavaScript and URLs spell it.
 func (x *Index) Add(kind detect.Kind, value string) {
-	x.add(kind, value)
-	if escaped := jsonscan.EscapeScript(value); escaped != value { // as it comes back after Restorer.Script
-		x.add(kind, escaped)
+	if !x.add(kind, value) {
+		return
+	}
+	x.values++
+	for _, spelling := range spellings(value) {
+		if spelling != value {
+			x.add(kind, spelling)
+		}
 	}
 }
 
-func (x *Index) add(kind detect.Kind, value string) {
+// add reports whether value is new, and worth knowing.
+func (x *Index) add(kind detect.Kind, value string) bool {
 	if len(value) < gramLen || detect.Ordinary(value) {
-		return
+		return false
 	}
 	if x.kinds == nil {
 		x.seed, x.lengths, x.kinds = rand.Uint64(), map[uint64][]int32{}, map[xxh3.Uint128]detect.Kind{}
 	}
 	sum := xxh3.HashString128Seed(value, x.seed)
 	if _, known := x.kinds[sum]; known {
-		return
+		return false
 	}
 	x.kinds[sum] = kind
 	x.starts.add(three(value))
@@ -75,6 +83,7 @@ func (x *Index) add(kind detect.Kind, value string) {
 	if at, listed := slices.BinarySearchFunc(lengths, int32(len(value)), func(a, b int32) int { return int(b - a) }); !listed {
 		x.lengths[key] = slices.Insert(lengths, at, int32(len(value)))
 	}
+	return true
 }
 
 // A filter says of a few bytes that they were never added, or that they may have been.
@@ -162,8 +171,8 @@ func isBorder(text string, i int) bool {
 	if !joins(before) || !joins(after) {
 		return true
 	}
-	// In \nAnna and %20Anna the letter or digit before belongs to an escape.
-	return i >= 2 && text[i-2] == '\\' && strings.ContainsRune("nrt", before) || i >= 3 && text[i-3] == '%'
+	// In \nAnna, %20Anna and \u53ebAnna the letter or digit before belongs to an escape.
+	return i >= 2 && text[i-2] == '\\' && strings.ContainsRune("nrt", before) || i >= 3 && text[i-3] == '%' || i >= 6 && text[i-6:i-4] == `\u`
 }
 
 // joins reports whether r runs into its neighbours to form a word. In scripts

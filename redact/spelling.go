@@ -1,0 +1,51 @@
+package redact
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+)
+
+// maxInURL is the longest value that is expected in a URL.
+const maxInURL = 256
+
+// spellings returns the ways in which programs write a value out, some of them
+// alike. The value itself may have been found in one of them.
+func spellings(value string) []string {
+	plain := value
+	if strings.Contains(value, `\`) {
+		if v, err := jsonscan.Parse([]byte(`"` + value + `"`)); err == nil {
+			plain = v.Str()
+		}
+	} else if decoded, err := url.PathUnescape(value); err == nil && utf8.ValidString(decoded) {
+		plain = decoded
+	}
+	// The first two are how a Restorer writes it.
+	inJSON := jsonscan.Escape(value)
+	ascii := onlyASCII(inJSON) // Python's JSON; PHP's escapes slashes too
+	all := []string{inJSON, jsonscan.EscapeScript(value), plain, ascii, strings.ReplaceAll(ascii, "/", `\/`)}
+	if len(value) <= maxInURL {
+		inQuery := url.QueryEscape(value)
+		all = append(all, inQuery, strings.ReplaceAll(inQuery, "+", "%20"))
+	}
+	return all
+}
+
+func onlyASCII(source string) string {
+	if utf8.RuneCountInString(source) == len(source) {
+		return source
+	}
+	var out []byte
+	for _, unit := range utf16.Encode([]rune(source)) {
+		if unit < utf8.RuneSelf {
+			out = append(out, byte(unit))
+		} else {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return string(out)
+}
