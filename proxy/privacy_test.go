@@ -138,6 +138,20 @@ func TestAValueIsHiddenAsProgramsSpellIt(t *testing.T) {
 	lacks(t, r.cloudSaw(), "Vt4Zr8", "zz9")
 }
 
+func TestAFunctionsJSONIsRestoredWithoutItsEscapes(t *testing.T) {
+	r := newRig(t, "")
+	r.script(func(req fakecloud.Request) fakecloud.Reply {
+		return fakecloud.Reply{Text: strings.Join(marker.FindAllString(string(req.Body), -1), "|")}
+	})
+	const result = `{"customer_name": "Jos\u00e9 Garc\u00eda", "address": "1420 Maple Street\nSpringfield, IL 62704"}`
+	said := func(tool string, arguments obj) string {
+		messages := append(list{user("look it up")}, toolRound("c", tool, arguments, result)...)
+		return r.post(chatPath, obj{"model": "m", "messages": messages}).get("choices.0.message.content").Str
+	}
+	equal(t, "a function", said("get_profile", obj{"id": 7}), "José García|1420 Maple Street\nSpringfield, IL 62704")
+	equal(t, "a file", said("read", obj{"path": "a.json"}), `Jos\u00e9 Garc\u00eda|1420 Maple Street\nSpringfield, IL 62704`)
+}
+
 func TestSignedBlocksAreNotTouched(t *testing.T) {
 	r := newRig(t, "")
 	r.anthropic.Override = raw(200, "application/json", func(req fakecloud.Request) string {

@@ -2,8 +2,11 @@ package wire
 
 import (
 	"encoding/base64"
+	"regexp"
+	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -20,6 +23,9 @@ type place struct {
 	structured bool
 	// script says that the text is JavaScript, so its values are spelled with escapes.
 	script bool
+	// serialised says that the text may be JSON which a program wrote, not a file.
+	// It is parsed only once a value in it turns out to hold an escape.
+	serialised, parsed bool
 	// base64At, if not 0, is one more than where the text's base64 starts in value.
 	base64At int
 }
@@ -33,7 +39,45 @@ func (w *walker) add(text string, p place, at spot) {
 	w.Texts, w.places = append(w.Texts, t), append(w.places, p)
 }
 
-func (w *walker) plain(v jsonscan.Value, at spot) { w.add(v.Str(), place{value: v}, at) }
+func (w *walker) plain(v jsonscan.Value, at spot) {
+	serialised := at.source == router.ToolResult || at.source == router.Assistant && w.JSONOutput
+	w.add(v.Str(), place{value: v, serialised: serialised}, at)
+}
+
+// value returns what a finding in Texts[i] stands for. In a function's JSON
+// result, Jos\u00e9 is José. A file keeps its spelling, as it may be written back.
+func (r *Request) value(i int, f detect.Finding) string {
+	p, t := &r.places[i], &r.Texts[i]
+	spelled := t.Value[f.Start:f.End]
+	if p.script {
+		return jsonscan.UnescapeScript(spelled)
+	}
+	if !p.serialised || !strings.Contains(spelled, `\`) {
+		return spelled
+	}
+	if !p.parsed {
+		_, err := jsonscan.ParseLenient([]byte(t.Value))
+		p.parsed, p.serialised = true, err == nil && (t.Call == nil || !mayReadFile(t.Call))
+	}
+	if v, err := jsonscan.Parse([]byte(`"` + spelled + `"`)); err == nil && p.serialised {
+		return v.Str()
+	}
+	return spelled
+}
+
+// mayReadFile goes by the call's name and the names of its arguments.
+func mayReadFile(call *router.Call) bool {
+	names := []string{call.Name}
+	arguments, err := jsonscan.ParseLenient([]byte(call.Arguments))
+	for member := range arguments.All() {
+		names = append(names, member.Key())
+	}
+	return err != nil && call.Arguments != "" || slices.ContainsFunc(names, fileWord().MatchString)
+}
+
+var fileWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[^a-z])file|path|command|cmd|shell|bash|script\b|(?-i:File)`)
+})
 
 // arguments reads a call's input, which may be JSON inside a string.
 func (w *walker) arguments(v jsonscan.Value, at spot) {
@@ -60,11 +104,7 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 	var edits []jsonscan.Edit
 	if !p.structured {
 		for _, f := range findings {
-			value := text[f.Start:f.End]
-			if p.script {
-				value = jsonscan.UnescapeScript(value)
-			}
-			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, value)})
+			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.value(i, f))})
 		}
 		if p.base64At > 0 && len(edits) > 0 {
 			file := base64.StdEncoding.EncodeToString(jsonscan.Splice([]byte(text), edits))
