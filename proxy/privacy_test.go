@@ -189,6 +189,16 @@ func TestStateAtTheProvider(t *testing.T) {
 	equal(t, "after a local answer", r.post("/v1/responses", next).get("error.code").Str, "history_unavailable")
 }
 
+func TestAValueStaysHiddenWhenItsTurnIsAtTheProvider(t *testing.T) {
+	r := newRig(t, "")
+	const key = "k9Xq27LmVt4Zr8Wp"
+	r.post("/v1/responses", obj{"model": "m", "input": "api_key=" + key})
+	result := obj{"type": "function_call_output", "call_id": "c", "output": "I saw " + key + " there"}
+	resp := r.post("/v1/responses", obj{"model": "m", "previous_response_id": "resp_1", "input": list{result}})
+	equal(t, "status", resp.StatusCode, http.StatusOK)
+	lacks(t, r.cloudSaw(), key)
+}
+
 func TestS3WithoutALocalModelGoesNowhere(t *testing.T) {
 	r := newRig(t, `local: {model: ""}`)
 	resp := r.chat("m", password)

@@ -52,12 +52,13 @@ func (j *Job) hide() {
 }
 
 // recognise finds values that were restored into earlier answers. The words that
-// gave them away may have left the conversation since.
+// gave them away may have left the conversation since, or be stored at the
+// provider with the answers, and then they return in what tools and users say.
 func (j *Job) recognise() {
 	var memory *redact.Memory
 	for i := range j.Request.Texts {
 		t := &j.Request.Texts[i]
-		if t.Source != router.Assistant && t.Source != router.ToolCall {
+		if t.Source != router.Assistant && t.Source != router.ToolCall && !j.Request.Remote {
 			continue
 		}
 		if memory == nil {
