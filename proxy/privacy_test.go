@@ -171,6 +171,18 @@ func TestSignedBlocksAreNotTouched(t *testing.T) {
 	equal(t, "model", resp.Header.Get("X-Sluice-Model"), "anthropic/claude-opus-4-5")
 }
 
+func TestLocalReasoningStaysHomeWithoutItsID(t *testing.T) {
+	r := newRig(t, "")
+	thought := func(text string, sealed any) obj {
+		return obj{"type": "reasoning", "summary": list{obj{"type": "summary_text", "text": text}}, "content": nil, "encrypted_content": sealed}
+	}
+	r.post("/v1/responses", obj{"model": "m", "store": false, "input": list{
+		user("hi"), thought("local musings", nil), assistant("hello"), user("well?"), thought("cloud musings", "c2ln"), assistant("yes"), user("go on"),
+	}})
+	lacks(t, r.cloudSaw(), "local musings")
+	holds(t, r.cloudSaw(), "cloud musings")
+}
+
 func TestStateAtTheProvider(t *testing.T) {
 	r := newRig(t, "")
 	r.post("/v1/responses", obj{"model": "gpt-4o", "input": email})

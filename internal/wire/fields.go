@@ -76,8 +76,12 @@ func Signed(block jsonscan.Value) bool {
 
 // isOwnThought reports whether a block is reasoning that no provider signed.
 func isOwnThought(kind string, block jsonscan.Value) bool {
-	return kind == "thinking" && block.Get("signature").Str() == ownSignature ||
-		kind == "reasoning" && strings.HasPrefix(block.Get("id").Str(), ownIDPrefix)
+	if kind != "reasoning" {
+		return kind == "thinking" && block.Get("signature").Str() == ownSignature
+	}
+	// A client that stores nothing at the provider drops ids. A summary alone is of no use to any provider.
+	id := block.Get("id").Str()
+	return strings.HasPrefix(id, ownIDPrefix) || id == "" && block.Get("encrypted_content").Str() == "" && !block.Get("content").First().Exists()
 }
 
 // isForProvider reports whether a member of a remote MCP server's definition is
