@@ -76,6 +76,22 @@ func TestToolCheckpoints(t *testing.T) {
 	lacks(t, r.cloudSaw(), "plain", "quiet", "Tr0ub4dor")
 }
 
+func TestParallelCallsWithOneIDKeepTheirOwnResults(t *testing.T) {
+	r := newRig(t, `privacy: {rules: {tools: {S2: {tools: [crm]}}}}`)
+	for _, id := range []string{"", "call_0"} {
+		call := func(name string) obj {
+			return obj{"id": id, "type": "function", "function": obj{"name": name, "arguments": "{}"}}
+		}
+		round := list{
+			obj{"role": "assistant", "tool_calls": list{call("crm"), call("weather")}},
+			obj{"role": "tool", "tool_call_id": id, "content": "a quiet customer"}, obj{"role": "tool", "tool_call_id": id, "content": "sunny"},
+		}
+		r.post(chatPath, obj{"model": "m", "messages": slices.Concat(list{user("look")}, round, round)})
+		equal(t, "harmless results", strings.Count(string(last(t, r.openai).Body), "sunny"), 2)
+	}
+	lacks(t, r.cloudSaw(), "quiet")
+}
+
 func TestPlaceholderHistoryOnAFreshReplica(t *testing.T) {
 	arguments := obj{"path": "~/.aws/credentials"}
 	for path, body := range map[string]obj{

@@ -82,6 +82,8 @@ type Call struct {
 	Turn int
 	// Results are the indexes in Texts of what the tool returned.
 	Results []int
+
+	answered bool
 }
 
 // A Tool is one of the request's tool definitions.

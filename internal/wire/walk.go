@@ -12,9 +12,10 @@ import (
 // still understood.
 type walker struct {
 	*Request
-	err      error
-	callByID map[string]*Call
-	userLast bool // the user spoke last, so more of their words are the same turn
+	err error
+	// Some servers give parallel calls one id, or an empty one. Their results come in order.
+	callsByID map[string][]*Call
+	userLast  bool // the user spoke last, so more of their words are the same turn
 }
 
 // A spot is where in the conversation the walk stands.
@@ -168,8 +169,13 @@ func sourceOf(message jsonscan.Value) router.Source {
 // result's own name is all there is to go by.
 func (w *walker) answered(result jsonscan.Value) *Call {
 	for _, key := range [...]string{"tool_call_id", "call_id", "tool_use_id", "id"} {
-		if id := result.Get(key).Str(); id != "" && w.callByID[id] != nil {
-			return w.callByID[id]
+		if id := result.Get(key); id.Kind() == jsonscan.String && len(w.callsByID[id.Str()]) > 0 {
+			calls := w.callsByID[id.Str()]
+			if len(calls) > 1 {
+				w.callsByID[id.Str()] = calls[1:]
+			}
+			calls[0].answered = true
+			return calls[0]
 		}
 	}
 	name := result.Get("name").Str()
@@ -301,10 +307,18 @@ func (w *walker) noteState(key string, v jsonscan.Value) {
 func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
 	noted := &Call{Call: call, Turn: at.turn}
 	w.Calls = append(w.Calls, noted)
-	if w.callByID == nil {
-		w.callByID = map[string]*Call{}
+	if w.callsByID == nil {
+		w.callsByID = map[string][]*Call{}
 	}
-	w.callByID[v.Get("id").Str()], w.callByID[v.Get("call_id").Str()] = noted, noted
+	for _, key := range [...]string{"id", "call_id"} {
+		if id := v.Get(key); id.Kind() == jsonscan.String {
+			calls := w.callsByID[id.Str()]
+			if len(calls) > 0 && (calls[0] == noted || calls[0].Turn != at.turn || calls[0].answered) {
+				calls = nil // the id is being used again
+			}
+			w.callsByID[id.Str()] = append(calls, noted)
+		}
+	}
 }
 
 // ScriptTool is the tool through which Codex uses all its others.
