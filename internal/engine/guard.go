@@ -54,7 +54,7 @@ func (j *Job) hostsBesideSecrets() map[string][]string {
 			if !(redact.Entry{Kind: f.Kind}).Secret() {
 				continue
 			}
-			value := t.Value[f.Start:f.End]
+			value := j.Request.Value(i, f)
 			for _, host := range governor.Hosts(t.Value[max(f.Start-nearby, 0):min(f.End+nearby, len(t.Value))]) {
 				if !slices.Contains(beside[value], host) {
 					value := strings.Clone(value)

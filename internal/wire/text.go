@@ -44,9 +44,9 @@ func (w *walker) plain(v jsonscan.Value, at spot) {
 	w.add(v.Str(), place{value: v, serialised: serialised}, at)
 }
 
-// value returns what a finding in Texts[i] stands for. In a function's JSON
+// Value returns what a finding in Texts[i] stands for. In a function's JSON
 // result, Jos\u00e9 is José. A file keeps its spelling, as it may be written back.
-func (r *Request) value(i int, f detect.Finding) string {
+func (r *Request) Value(i int, f detect.Finding) string {
 	p, t := &r.places[i], &r.Texts[i]
 	spelled := t.Value[f.Start:f.End]
 	if p.script {
@@ -104,7 +104,7 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 	var edits []jsonscan.Edit
 	if !p.structured {
 		for _, f := range findings {
-			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.value(i, f))})
+			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.Value(i, f))})
 		}
 		if p.base64At > 0 && len(edits) > 0 {
 			file := base64.StdEncoding.EncodeToString(jsonscan.Splice([]byte(text), edits))
