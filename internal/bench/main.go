@@ -36,6 +36,11 @@ func main() {
 		o.peers = append(o.peers, g)
 		return err
 	})
+	flag.Func("header", "a header for every request, as NAME: VALUE, for a peer that needs one; may be repeated", func(value string) error {
+		name, content, _ := strings.Cut(value, ":")
+		header.Add(name, strings.TrimSpace(content))
+		return nil
+	})
 	bare := flag.String("bare", "", "run as the bare proxy on this address")
 	flag.Parse()
 	o.parts = strings.Split(*parts, ",")

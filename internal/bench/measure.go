@@ -13,13 +13,14 @@ import (
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: time.Minute}
 
+var header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer bench"}}
+
 func post(ctx context.Context, g *gateway, body []byte) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url+"/chat/completions", bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Authorization", "Bearer bench")
+	req.Header = header
 	return client.Do(req)
 }
 
@@ -104,6 +105,10 @@ func compare(o options, w workload, gateways []*gateway) {
 	direct := all[0]
 	for i, f := range all[1:] {
 		added := func(got, base []float64, q float64) float64 { return 1e3 * (quantile(got, q) - quantile(base, q)) }
+		if len(f.total) == 0 {
+			fmt.Printf("| %s | every request failed |\n", gateways[i+1].name)
+			continue
+		}
 		first := "-"
 		if w.streams {
 			first = fmt.Sprintf("%.2f", added(f.first, direct.first, 0.5))
