@@ -8,6 +8,9 @@ import (
 
 // All returns a detector with the findings of all the given ones. It fails when one of them does.
 func All(detectors ...Detector) Detector {
+	if len(detectors) == 1 {
+		return detectors[0]
+	}
 	return all(slices.Clone(detectors))
 }
 

@@ -63,6 +63,7 @@ func (p *Privacy) Route(ctx context.Context, req *Request) (Decision, error) {
 		if p.Placeholder && v.level == S3 && t.Turn > 0 && t.Turn < req.Turn && !private[t.Turn] {
 			private[t.Turn], d.PrivateTurns = true, append(d.PrivateTurns, t.Turn)
 		}
+		d.Findings = slices.Grow(d.Findings, len(v.findings))
 		for _, f := range v.findings {
 			d.Findings = append(d.Findings, Finding{i, f})
 		}
@@ -126,6 +127,7 @@ func (p *Privacy) read(ctx context.Context, t *Text) (v verdict, err error) {
 		if err != nil {
 			return v, err
 		}
+		v.findings = slices.Grow(v.findings, len(found))
 		for _, f := range p.withoutAllowed(t.Value, found) {
 			if level := p.level(f, t.Source); level > S1 {
 				v.findings = append(v.findings, f)

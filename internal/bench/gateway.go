@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -21,6 +22,8 @@ type gateway struct {
 	name, url string
 	pid       int
 	ready     time.Duration // from its start to its first answer
+
+	firstFailure sync.Once
 }
 
 func parsePeer(value string) (*gateway, error) {

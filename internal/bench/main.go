@@ -38,7 +38,7 @@ func main() {
 	})
 	flag.Func("header", "a header for every request, as NAME: VALUE, for a peer that needs one; may be repeated", func(value string) error {
 		name, content, _ := strings.Cut(value, ":")
-		header.Add(name, strings.TrimSpace(content))
+		header.Set(name, strings.TrimSpace(content))
 		return nil
 	})
 	bare := flag.String("bare", "", "run as the bare proxy on this address")

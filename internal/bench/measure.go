@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -36,8 +37,12 @@ func ask(g *gateway, body []byte) (first, total float64, ok bool) {
 	_, _ = resp.Body.Read(make([]byte, 1)) // an error shows in the rest
 	first = time.Since(began).Seconds()
 	rest, err := io.ReadAll(resp.Body)
-	return first, time.Since(began).Seconds(), err == nil && resp.StatusCode == http.StatusOK &&
-		bytes.Contains(rest, []byte(`"stop"`)) && !bytes.Contains(rest, []byte("DACT"))
+	total = time.Since(began).Seconds()
+	ok = err == nil && resp.StatusCode == http.StatusOK && bytes.Contains(rest, []byte(`"stop"`)) && !bytes.Contains(rest, []byte("DACT"))
+	if !ok {
+		g.firstFailure.Do(func() { fmt.Fprintf(os.Stderr, "%s failed: status %d, %v: %.300s\n", g.name, resp.StatusCode, err, rest) })
+	}
+	return first, total, ok
 }
 
 // A result is one gateway's round.

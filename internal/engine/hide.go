@@ -13,7 +13,14 @@ import (
 func (j *Job) hide() {
 	texts := j.Request.Texts
 	j.Findings = make([][]detect.Finding, len(texts))
+	counts := make([]int, len(texts))
 	for _, f := range j.Decision.Findings {
+		counts[f.Text]++
+	}
+	for _, f := range j.Decision.Findings {
+		if j.Findings[f.Text] == nil {
+			j.Findings[f.Text] = make([]detect.Finding, 0, counts[f.Text])
+		}
 		j.Findings[f.Text] = append(j.Findings[f.Text], f.Finding)
 	}
 	j.Decision.Findings = nil

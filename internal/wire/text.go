@@ -101,7 +101,7 @@ func (w *walker) arguments(v jsonscan.Value, at spot) {
 // structure is hidden field by field, so the structure stays valid.
 func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind, string) string) []jsonscan.Edit {
 	p, text := &r.places[i], r.Texts[i].Value
-	var edits []jsonscan.Edit
+	edits := make([]jsonscan.Edit, 0, len(findings))
 	if !p.structured {
 		for _, f := range findings {
 			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.Value(i, f))})
