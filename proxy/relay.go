@@ -45,8 +45,11 @@ func (x *exchange) relayEvents(r *reply) error {
 	stream, heard := r.answer.NewStream(), time.Now()
 	cause := x.pump(r.source, func(chunk []byte) ([]byte, error) {
 		out, err := stream.Push(chunk)
-		if len(out) == 0 && time.Since(heard) > keepAliveEvery {
-			out, heard = []byte(": keep-alive\n\n"), time.Now()
+		if len(out) == 0 && len(chunk) > 0 && time.Since(heard) > keepAliveEvery {
+			out = []byte(": keep-alive\n\n")
+		}
+		if len(out) > 0 {
+			heard = time.Now()
 		}
 		return out, err
 	})
@@ -78,6 +81,7 @@ func (x *exchange) pump(source io.Reader, convert func([]byte) ([]byte, error)) 
 	}
 	buf := make([]byte, streamBuffer)
 	for {
+		x.pauseDeadline()
 		n, readErr := source.Read(buf)
 		out, err := convert(buf[:n])
 		if len(out) > 0 && (x.write(out) != nil || readErr == nil && x.control.Flush() != nil) {
@@ -103,13 +107,13 @@ func (x *exchange) begin(status int) {
 }
 
 func (x *exchange) write(b []byte) error {
+	x.extendDeadline() // the answer's end is a write too
 	if len(b) == 0 {
 		return nil
 	}
 	if x.record.FirstToken == 0 {
 		x.record.FirstToken = time.Since(x.record.Time)
 	}
-	x.extendDeadline()
 	if _, err := x.w.Write(b); err != nil {
 		return errBroken
 	}
@@ -123,6 +127,15 @@ func (x *exchange) extendDeadline() {
 	if time.Until(x.deadline) < limit {
 		x.deadline = time.Now().Add(limit + limit/8)
 		_ = x.control.SetWriteDeadline(x.deadline) // a server without deadlines keeps its own limits
+	}
+}
+
+// pauseDeadline keeps a wait for the provider from counting against the client.
+// In HTTP/2 a deadline that passes resets the stream, even with no write under way.
+func (x *exchange) pauseDeadline() {
+	if x.r.ProtoMajor > 1 && !x.deadline.IsZero() {
+		x.deadline = time.Time{}
+		_ = x.control.SetWriteDeadline(x.deadline) // as above
 	}
 }
 

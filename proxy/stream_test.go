@@ -7,14 +7,18 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"go.uber.org/goleak"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
+	"github.com/sluice-proxy/sluice/proxy"
 )
 
 const events = "text/event-stream"
@@ -230,4 +234,46 @@ func TestConcurrentStreamsKeepTheirOwnValues(t *testing.T) {
 	}
 	all.Wait()
 	lacks(t, r.cloudSaw(), "@example.org")
+}
+
+// slowly answers with the pieces, and a pause before each but the first.
+func slowly(pause time.Duration, pieces ...string) func(http.ResponseWriter, *http.Request, fakecloud.Request) bool {
+	return func(w http.ResponseWriter, _ *http.Request, _ fakecloud.Request) bool {
+		w.Header().Set("Content-Type", events)
+		for i, piece := range pieces {
+			if i > 0 {
+				time.Sleep(pause)
+			}
+			_, _ = io.WriteString(w, piece)
+			_ = http.NewResponseController(w).Flush()
+		}
+		return true
+	}
+}
+
+func TestAModelMayThinkForLongerThanTheClientsTimeOverHTTP2(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, proxy.Options{Set: map[string]string{"limits.client_timeout": "1s"}})
+	pieces := []string{chunk(0, obj{"content": "hm"}), "data: [DONE]\n\n"}
+	r.openai.Override = slowly(1500*time.Millisecond, pieces...)
+	front := httptest.NewUnstartedServer(r.server)
+	front.EnableHTTP2 = true
+	front.StartTLS()
+	defer front.Close()
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, front.URL+chatPath, strings.NewReader(encode(streamed("hi"))))
+	resp, err := front.Client().Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	equal(t, "stream", fmt.Sprintf("%s %v %s", resp.Proto, err, body), "HTTP/2.0 <nil> "+strings.Join(pieces, ""))
+}
+
+func TestALivelyStreamGetsNoKeepAlive(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	pieces := append(slices.Repeat([]string{chunk(0, obj{"content": "a"})}, 5), "data: [DO", "NE]\n\n")
+	r.openai.Override = slowly(1050*time.Millisecond, pieces...)
+	equal(t, "stream", r.post(chatPath, streamed("hi")).body, strings.Join(pieces, ""))
 }
