@@ -3,6 +3,7 @@ package proxy
 import (
 	"io"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 
 func (s *Server) newRoutes() *chi.Mux {
 	mux := chi.NewRouter()
+	mux.Use(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, withoutSpareSlashes(mux, r)) })
+	})
 	post := func(pattern string, dialect wire.Dialect, serve func(*exchange) error) {
 		mux.Post(pattern, s.handler(pattern, dialect, serve))
 	}
@@ -37,6 +41,18 @@ func (s *Server) newRoutes() *chi.Mux {
 	mux.NotFound(s.handler("unknown", wire.Other, notFound))
 	mux.MethodNotAllowed(s.handler("unknown", wire.Other, notFound))
 	return mux
+}
+
+// withoutSpareSlashes gives a request its dialect's route, although an app joined
+// the path to a base_url that ends in a slash. Other paths stay as they are.
+func withoutSpareSlashes(mux *chi.Mux, r *http.Request) *http.Request {
+	clean := path.Clean(r.URL.Path)
+	if clean == r.URL.Path || strings.Contains(r.URL.Path, "..") || mux.Find(chi.NewRouteContext(), r.Method, clean) != clean {
+		return r
+	}
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = clean, ""
+	return r
 }
 
 func alive(w http.ResponseWriter, _ *http.Request) {

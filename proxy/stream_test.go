@@ -277,3 +277,15 @@ func TestALivelyStreamGetsNoKeepAlive(t *testing.T) {
 	r.openai.Override = slowly(1050*time.Millisecond, pieces...)
 	equal(t, "stream", r.post(chatPath, streamed("hi")).body, strings.Join(pieces, ""))
 }
+
+func TestChatStreamsAreRestoredOnAnyPath(t *testing.T) {
+	r := newRig(t, "")
+	r.openai.Override = raw(200, events, func(req fakecloud.Request) string {
+		m := marker.FindString(string(req.Body))
+		return chunk(0, obj{"content": m[:9]}) + chunk(0, obj{"content": m[9:]}) + "data: [DONE]\n\n"
+	})
+	for _, path := range []string{"/v1//chat/completions", chatPath + "/", "/v1/fim/completions"} {
+		equal(t, path, r.post(path, streamed(email)).joined("choices.0.delta.content"), email)
+	}
+	equal(t, "S3 with a spare slash", r.post("/v1//chat/completions", streamed(password)).Header.Get("X-Sluice-Model"), "home/small")
+}

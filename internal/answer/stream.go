@@ -24,6 +24,7 @@ type Stream struct {
 	channels []*channel
 	reviewed map[place]Review
 	out      []byte
+	begun    bool
 	ended    bool // the provider said that the answer is over, or that it failed
 	failed   bool
 }
@@ -45,7 +46,7 @@ func (a *Answer) NewStream() *Stream {
 		s.dialect = &chatStream{Stream: s}
 	case wire.Messages:
 		s.dialect = newMessagesStream(s)
-	default: // other routes' streams are shaped like those of Responses, if like any
+	default: // other routes' streams are shaped like those of Responses, unless their first event has choices
 		s.dialect = newResponsesStream(s)
 	}
 	return s
@@ -62,11 +63,16 @@ func (s *Stream) Push(chunk []byte) ([]byte, error) {
 }
 
 func (s *Stream) take(raw []byte) {
-	if e := readEvent(raw); len(e.data) == 0 {
+	e := readEvent(raw)
+	if len(e.data) == 0 {
 		s.send(&e)
-	} else {
-		s.dialect.handle(&e)
+		return
 	}
+	if !s.begun && s.Dialect == wire.Other && e.json().Get("choices").Exists() {
+		s.dialect = &chatStream{Stream: s}
+	}
+	s.begun = true
+	s.dialect.handle(&e)
 }
 
 // End returns the last bytes to write. cause is why reading stopped, or nil at
