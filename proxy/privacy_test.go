@@ -183,6 +183,29 @@ func TestLocalReasoningStaysHomeWithoutItsID(t *testing.T) {
 	holds(t, r.cloudSaw(), "cloud musings")
 }
 
+func TestThinkingThatALocalServerSignedStaysHome(t *testing.T) {
+	r := newRig(t, "providers: {home: {apis: [messages]}}")
+	thinking := obj{"type": "thinking", "thinking": "mail " + email, "signature": "c2ln"}
+	r.home.Override = raw(200, "application/json", fixed(encode(obj{"content": list{thinking, obj{"type": "text", "text": "done"}}})))
+	ask := obj{"model": "home/small", "max_tokens": 9, "messages": list{user(email)}}
+	answered := r.post("/v1/messages", ask).get("content")
+	r.post("/v1/messages", obj{"model": "m", "max_tokens": 9, "messages": list{user(email), obj{"role": "assistant", "content": answered.Value()}, user("and?")}})
+	holds(t, r.cloudSaw(), "done")
+	lacks(t, r.cloudSaw(), email, "thinking")
+
+	var stream strings.Builder
+	for _, e := range []obj{
+		{"type": "content_block_start", "index": 0, "content_block": obj{"type": "thinking", "thinking": ""}},
+		{"type": "content_block_delta", "index": 0, "delta": obj{"type": "signature_delta", "signature": "c2ln"}},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_stop"},
+	} {
+		fmt.Fprintf(&stream, "event: %s\ndata: %s\n\n", e["type"], encode(e))
+	}
+	r.home.Override, ask["stream"] = raw(200, events, fixed(stream.String())), true
+	equal(t, "streamed signature", r.post("/v1/messages", ask).joined("delta.signature"), answered.Get("0.signature").Str)
+}
+
 func TestStateAtTheProvider(t *testing.T) {
 	r := newRig(t, "")
 	r.post("/v1/responses", obj{"model": "gpt-4o", "input": email})

@@ -42,6 +42,9 @@ type Answer struct {
 	HideUsage  bool // the client did not ask for a stream's usage chunk
 	// Translated says that sluice wrote the answer's blocks, so that none is signed.
 	Translated bool
+	// Resign says that a local model speaks Messages itself. Its thinking holds real
+	// values, and with a signature of its own would pass to the cloud unscanned.
+	Resign bool
 	// Instructions, if not empty, is the JSON of the client's own instructions,
 	// which a Responses answer repeats.
 	Instructions string
@@ -58,7 +61,7 @@ type Answer struct {
 func (a *Answer) Whole(body []byte) []byte {
 	a.Usage.read(gjson.Get(text(body), "usage"))
 	restores := a.mayHoldMarker(body)
-	if !restores && a.Instructions == "" && (a.Guard == nil || !mayHoldCall(body)) {
+	if !restores && !a.Resign && a.Instructions == "" && (a.Guard == nil || !mayHoldCall(body)) {
 		return body
 	}
 	root, err := jsonscan.ParseLenient(body)
@@ -66,6 +69,11 @@ func (a *Answer) Whole(body []byte) []byte {
 		return a.notJSON(body)
 	}
 	edits := a.blockCalls(root)
+	for block := range root.Get("content").All() {
+		if a.Resign && block.Get("type").Str() == "thinking" {
+			edits = append(edits, block.Set("signature", jsonscan.Quote(wire.OwnSignature)))
+		}
+	}
 	if restores {
 		edits = a.restore(edits, root, a.Restorer, nil)
 	}

@@ -6,13 +6,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/wire"
 )
 
 // messagesStream passes on Anthropic's Messages.
-type messagesStream struct{ blockGate }
+type messagesStream struct {
+	blockGate
+	thinking bool // the open block is thinking that is to be signed anew
+}
 
 func newMessagesStream(s *Stream) *messagesStream {
-	m := &messagesStream{blockGate{Stream: s}}
+	m := &messagesStream{blockGate: blockGate{Stream: s}}
 	m.pass = m.restoreEvent
 	m.standIn = func(index int, _ *event, why string) []*event { return textBlockEvents(index, why) }
 	return m
@@ -64,6 +68,10 @@ var deltaFields = map[string]string{
 }
 
 func (s *messagesStream) restoreEvent(e *event) {
+	if s.Resign { // a local model saw no markers
+		s.resign(e)
+		return
+	}
 	if s.Restorer.Vault.Empty() {
 		s.send(e)
 		return
@@ -89,6 +97,22 @@ func (s *messagesStream) restoreEvent(e *event) {
 		}
 	}
 	s.send(e.with(s.restoreRest(edits, e, s.reviewed[at].apply(s.Restorer), piece)))
+}
+
+// resign sends an event on, and ends each thinking block with sluice's signature in place of the server's.
+func (s *messagesStream) resign(e *event) {
+	root := e.json()
+	switch kind, block := root.Get("type").Str(), root.Get("content_block"); {
+	case root.Get("delta").Get("type").Str() == "signature_delta":
+		return
+	case kind == "content_block_start":
+		if s.thinking = block.Get("type").Str() == "thinking"; s.thinking {
+			e = e.with([]jsonscan.Edit{block.Set("signature", `""`)})
+		}
+	case kind == "content_block_stop" && s.thinking:
+		s.send(typedEvent("content_block_delta", fmt.Sprintf(`,"index":%d,"delta":{"type":"signature_delta","signature":%q}`, root.Get("index").Int(), wire.OwnSignature)))
+	}
+	s.send(e)
 }
 
 func typedEvent(kind, members string) *event {

@@ -36,6 +36,7 @@ func (j *Job) Answer(t plan.Target, translated bool) *answer.Answer {
 	a := &answer.Answer{
 		Dialect: req.Dialect, Restorer: redact.Restorer{Vault: vault}, Translated: translated,
 		JSONOutput: req.JSONOutput, HideUsage: req.HidesUsage(), Choices: req.Root.Get("n").Int(),
+		Resign: t.Local && !translated && req.Dialect == wire.Messages,
 	}
 	if req.Dialect == wire.Responses && (j.note(t) != "" || !vault.Empty()) {
 		a.Instructions = strings.Clone(cmp.Or(req.Root.Get("instructions").Raw(), "null"))

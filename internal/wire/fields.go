@@ -52,11 +52,11 @@ func isToken(v jsonscan.Value) bool {
 	return true
 }
 
-// What a translator puts on the reasoning of a model that signs nothing.
-const (
-	ownSignature = "sluice"
-	ownIDPrefix  = "rs_sluice"
-)
+// OwnSignature marks thinking that no cloud provider signed, and so none may get.
+const OwnSignature = "sluice"
+
+// ownIDPrefix does the same for a reasoning item.
+const ownIDPrefix = "rs_sluice"
 
 // Signed reports whether a block must return to its provider exactly as it
 // came, so that it is touched in neither direction.
@@ -66,7 +66,7 @@ func Signed(block jsonscan.Value) bool {
 		return true
 	case "thinking", "reasoning.text", "compaction", "web_search_result", "web_search_result_location":
 		for member := range block.All() {
-			if text := member.Str(); isSignature(member.Key()) && text != "" && text != ownSignature {
+			if text := member.Str(); isSignature(member.Key()) && text != "" && text != OwnSignature {
 				return true
 			}
 		}
@@ -77,7 +77,7 @@ func Signed(block jsonscan.Value) bool {
 // isOwnThought reports whether a block is reasoning that no provider signed.
 func isOwnThought(kind string, block jsonscan.Value) bool {
 	if kind != "reasoning" {
-		return kind == "thinking" && block.Get("signature").Str() == ownSignature
+		return kind == "thinking" && block.Get("signature").Str() == OwnSignature
 	}
 	// A client that stores nothing at the provider drops ids. A summary alone is of no use to any provider.
 	id := block.Get("id").Str()

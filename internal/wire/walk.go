@@ -299,7 +299,7 @@ func (at spot) aside() spot {
 }
 
 func (w *walker) noteState(key string, v jsonscan.Value) {
-	if text := v.Str(); isSignature(key) && text != "" && text != ownSignature {
+	if text := v.Str(); isSignature(key) && text != "" && text != OwnSignature {
 		w.State = "signed or encrypted blocks"
 	}
 }
