@@ -206,6 +206,15 @@ func TestThinkingThatALocalServerSignedStaysHome(t *testing.T) {
 	equal(t, "streamed signature", r.post("/v1/messages", ask).joined("delta.signature"), answered.Get("0.signature").Str)
 }
 
+func TestARemoteMCPServerKeepsTheKeyInItsURL(t *testing.T) {
+	r := newRig(t, "")
+	const url = "https://mcp.example.com/mcp/?api_key=k9Xq27LmVt4Zr8Wp"
+	r.post("/v1/responses", obj{"model": "m", "input": "hi", "tools": list{obj{"type": "mcp", "server_url": url}}})
+	equal(t, "Responses", last(t, r.openai).Get("tools.0.server_url").Str, url)
+	r.post("/v1/messages", obj{"model": "m", "messages": list{user("hi")}, "mcp_servers": list{obj{"type": "url", "url": url}}})
+	equal(t, "Messages", last(t, r.anthropic).Get("mcp_servers.0.url").Str, url)
+}
+
 func TestStateAtTheProvider(t *testing.T) {
 	r := newRig(t, "")
 	r.post("/v1/responses", obj{"model": "gpt-4o", "input": email})

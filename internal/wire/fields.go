@@ -85,12 +85,12 @@ func isOwnThought(kind string, block jsonscan.Value) bool {
 }
 
 // isForProvider reports whether a member of a remote MCP server's definition is
-// a credential that the provider itself is to use.
+// a credential that the provider itself is to use. Many servers take their key in the URL.
 func isForProvider(key string, parent jsonscan.Value) bool {
 	switch key {
-	case "authorization", "headers":
+	case "authorization", "headers", "server_url":
 		return parent.Get("type").Str() == "mcp"
-	case "authorization_token":
+	case "authorization_token", "url":
 		return parent.Get("type").Str() == "url"
 	}
 	return false
