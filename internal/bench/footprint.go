@@ -24,7 +24,7 @@ func footprint(l *lab, t texts) error {
 	for _, c := range []struct{ size, values int }{{3e6, 1000}, {30e6, 1000}, {3e6, 10_000}, {30e6, 10_000}, {30e6, 100_000}} {
 		var times []float64
 		var peak float64
-		for range 3 {
+		for tries := 0; len(times) < 3; tries++ {
 			if g, err = l.startSluice(); err != nil {
 				return err
 			}
@@ -35,11 +35,12 @@ func footprint(l *lab, t texts) error {
 				body = addValue(body)
 				body = t.add(body, c.size/c.values*(i+1)-len(body))
 			}
-			_, took, ok := ask(g, append(body, chatEnd...))
-			if !ok {
-				return errors.New("a large request failed")
+			// Now and then so much shuffled text holds a passage that reads as private. ask reports it.
+			if _, took, ok := ask(g, append(body, chatEnd...)); ok {
+				times, peak = append(times, took), max(peak, g.usage().peak-before)
+			} else if tries > 5 {
+				return errors.New("large requests keep failing")
 			}
-			times, peak = append(times, took), max(peak, g.usage().peak-before)
 		}
 		fmt.Printf("%d MB with %d values: %.0f ms; peak memory up by %.1f× the body\n", c.size/1e6, c.values, 1e3*quantile(times, 0.5), peak/float64(c.size))
 	}
