@@ -170,22 +170,3 @@ func (c *Config) CheckExposure(listen string) error {
 	}
 	return nil
 }
-
-// withoutSecrets hides the parts of a URL in which people put credentials.
-func withoutSecrets(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	if u.User != nil {
-		u.User = url.User("hidden")
-	}
-	query := u.Query()
-	for name := range query {
-		if name != "api-version" {
-			query.Set(name, "hidden")
-		}
-	}
-	u.RawQuery = query.Encode()
-	return u.String()
-}

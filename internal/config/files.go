@@ -1,0 +1,100 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sluice-proxy/sluice/presets"
+)
+
+// Text decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
+func Text(content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return text, err
+}
+
+// Files returns the files, beside the config file, that the configuration reads.
+func (c *Config) Files() []string {
+	files := []string{c.PriceFile, c.Prompts.Guard, c.Prompts.Judge, c.Prompts.Detector, c.TLS.CertFile, c.TLS.KeyFile}
+	for _, p := range c.Providers {
+		files = append(files, p.APIKeyFile, p.CAFile)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+func (c *Config) anchor(dir string) {
+	anchor := func(paths ...*string) {
+		for _, path := range paths {
+			if rest, ok := strings.CutPrefix(*path, "~/"); ok {
+				if home, err := os.UserHomeDir(); err == nil {
+					*path = filepath.Join(home, rest)
+				}
+			} else if *path != "" && !filepath.IsAbs(*path) {
+				*path = filepath.Join(dir, *path)
+			}
+		}
+	}
+	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Path)
+	for name, p := range c.Providers {
+		anchor(&p.APIKeyFile, &p.CAFile)
+		c.Providers[name] = p
+	}
+}
+
+func (c *Config) readKeys(env map[string]string) error {
+	var errs []error
+	for name, p := range c.Providers {
+		key := string(p.APIKey)
+		switch {
+		case key != "":
+		case p.APIKeyFile != "":
+			content, err := readText(p.APIKeyFile)
+			if key = content; err != nil {
+				errs = append(errs, fmt.Errorf("providers.%s.api_key_file: %w", name, err))
+			}
+		case p.APIKeyEnv != "":
+			key = env[p.APIKeyEnv]
+		}
+		p.APIKey = Secret(strings.TrimSpace(key))
+		c.Providers[name] = p
+	}
+	for i := range c.Auth.Keys {
+		k := &c.Auth.Keys[i]
+		if k.Key == "" {
+			k.Key = Secret(strings.TrimSpace(env[k.KeyEnv]))
+		}
+		if k.Key == "" {
+			errs = append(errs, fmt.Errorf("auth.keys[%d] has no key; set key, or key_env to a variable that is set", i))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func readText(file string) (string, error) {
+	content, err := os.ReadFile(file)
+	if err == nil {
+		content, err = Text(content)
+	}
+	return string(content), err
+}
+
+// Prompt returns the text of the guard, judge or detector prompt.
+func (c *Config) Prompt(name string) (string, error) {
+	file := map[string]string{"guard": c.Prompts.Guard, "judge": c.Prompts.Judge, "detector": c.Prompts.Detector}[name]
+	if file == "" {
+		return presets.Prompt(name), nil
+	}
+	text, err := readText(file)
+	if err != nil {
+		return "", fmt.Errorf("prompts.%s: %w", name, err)
+	}
+	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), nil
+}
