@@ -109,6 +109,17 @@ func TestEveryFieldIsScanned(t *testing.T) {
 	equal(t, "file", marker.ReplaceAllString(string(decoded), "M"), "write to M")
 }
 
+func TestRowsInAResultAreDataWhateverTheirKeys(t *testing.T) {
+	r := newRig(t, "")
+	const number = "4111111111111111"
+	for _, rows := range []any{list{obj{"id": number}}, list{obj{"name": token}}, obj{"type": "card", "id": number, "status": token}} {
+		r.post(chatPath, obj{"model": "m", "messages": list{user("look"), obj{"role": "tool", "name": "find", "tool_call_id": "c", "content": rows}}})
+		r.post("/v1/responses", obj{"model": "m", "input": list{obj{"type": "function_call_output", "call_id": "c", "output": rows}}})
+	}
+	equal(t, "requests", len(r.openai.Requests()), 6)
+	lacks(t, r.cloudSaw(), number, token)
+}
+
 func TestAValueFoundOnceIsHiddenEverywhereAndLater(t *testing.T) {
 	r := newRig(t, `privacy: {rules: {patterns: {S2: ['\bq7wz9\d+;']}}}`)
 	const key = "k9Xq27LmVt4Zr8Wp"

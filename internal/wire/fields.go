@@ -24,6 +24,12 @@ func isStructural(key string, v jsonscan.Value) bool {
 	return isToken(v)
 }
 
+// isOfPart reports whether a structural key is the protocol's within a tool's result
+// too. Apps put their own rows there, in which an id or a status is data.
+func isOfPart(key string) bool {
+	return key == "type" || key == "detail" || key == "media_type" || key == "file_id" || key == "tool_name" || isSignature(key)
+}
+
 func isSignature(key string) bool {
 	switch key {
 	case "signature", "thought_signature", "thoughtSignature", "encrypted_content", "encrypted_index", "encrypted_stdout":

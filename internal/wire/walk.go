@@ -25,6 +25,7 @@ type spot struct {
 	turn        int
 	call        *Call // that the text answers
 	followsCall bool
+	inResult    bool // within what a tool returned
 }
 
 func outside(source router.Source) spot { return spot{source: source, message: -1} }
@@ -246,13 +247,15 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 		if k := member.Kind(); (k == jsonscan.Null || k == jsonscan.Bool) && isPlainName(key) || w.media(key, member, v, kind, at) {
 			continue
 		}
-		if isStructural(key, member) {
+		if isStructural(key, member) && (!at.inResult || isOfPart(key)) {
 			w.noteState(key, member)
 			continue
 		}
 		switch key {
 		case "content", "text", "output", "data", "refusal", "tool_calls", "citations", "annotations",
 			"reasoning", "reasoning_content", "reasoning_details", "thinking", "summary":
+			at := at
+			at.inResult = at.inResult || at.source == router.ToolResult
 			w.content(member, at)
 		case "function", "custom", "function_call", "image_url", "file", "source", "input_audio", "audio":
 			switch {
@@ -280,7 +283,7 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 				w.structured(member, at.aside(), asDefinition)
 			}
 		case "name":
-			if isTool := at.source == router.ToolCall || at.source == router.ToolResult; isTool && isToken(member) {
+			if isTool := at.source == router.ToolCall || at.source == router.ToolResult; isTool && !at.inResult && isToken(member) {
 				continue
 			}
 			fallthrough
