@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -164,4 +165,13 @@ func TestTrimmingAndToolSelection(t *testing.T) {
 	equal(t, "the first is shortened", strings.Count(results[0].Str, "\n") < 50, true)
 	equal(t, "the last is whole", strings.Count(results[11].Str, "\n"), 300)
 	lacks(t, string(sent.Body), "priya", "example.org")
+}
+
+func TestAMessageOfOnlyABlockedCallStaysJSON(t *testing.T) {
+	r := newRig(t, "")
+	call := obj{"id": "c", "type": "function", "function": obj{"name": "bash", "arguments": `{"command":"rm -rf ~"}`}}
+	r.openai.Override = raw(200, "application/json", fixed(encode(obj{"choices": list{obj{"message": obj{"tool_calls": list{call}}}}})))
+	resp := r.chat("m", "tidy up")
+	equal(t, "valid: "+resp.body, json.Valid([]byte(resp.body)), true)
+	holds(t, resp.get("choices.0.message.content").Str, "blocked")
 }

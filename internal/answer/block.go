@@ -71,7 +71,11 @@ func (a *Answer) blockInChoice(choice jsonscan.Value) []jsonscan.Edit {
 	}
 	why := strings.Join(reasons, "\n")
 	if left == 0 {
-		edits = append(message.Delete("tool_calls", "function_call"), choice.Set("finish_reason", `"stop"`))
+		edits = []jsonscan.Edit{choice.Set("finish_reason", `"stop"`)}
+		if !message.Get("role").Exists() && message.Get("content").Kind() == jsonscan.Absent { // no member may be left to follow
+			return append(edits, message.Replace(`{"role":"assistant","content":`+jsonscan.Quote(why)+`}`))
+		}
+		edits = append(edits, message.Delete("tool_calls", "function_call")...)
 	}
 	if content := message.Get("content"); content.Str() != "" {
 		return append(edits, content.AppendText("\n\n"+why))
