@@ -175,3 +175,13 @@ func TestAMessageOfOnlyABlockedCallStaysJSON(t *testing.T) {
 	equal(t, "valid: "+resp.body, json.Valid([]byte(resp.body)), true)
 	holds(t, resp.get("choices.0.message.content").Str, "blocked")
 }
+
+func TestCacheControlIsNoPartOfAResult(t *testing.T) {
+	r := newRig(t, `privacy: {rules: {tools: {S2: {tools: [crm]}}}}`)
+	r.post("/v1/messages", obj{"model": "m", "max_tokens": 9, "messages": list{
+		user("look"), obj{"role": "assistant", "content": list{obj{"type": "tool_use", "id": "c", "name": "crm", "input": obj{}}}},
+		obj{"role": "user", "content": list{obj{"type": "tool_result", "tool_use_id": "c", "content": "a quiet customer", "cache_control": obj{"type": "ephemeral", "ttl": "1h"}}}},
+	}})
+	equal(t, "ttl", last(t, r.anthropic).Get("messages.2.content.0.cache_control.ttl").Str, "1h")
+	lacks(t, r.cloudSaw(), "quiet")
+}

@@ -280,7 +280,9 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 			}
 		case "index", "start_index", "end_index", "cache_control":
 			if member.Kind() != jsonscan.Number {
-				w.structured(member, at.aside(), asDefinition)
+				at := at.aside()
+				at.call = nil // no part of what a tool returned
+				w.structured(member, at, asDefinition)
 			}
 		case "name":
 			if isTool := at.source == router.ToolCall || at.source == router.ToolResult; isTool && !at.inResult && isToken(member) {
