@@ -23,7 +23,8 @@ type guard struct {
 
 	secrets bool
 	allowed []string
-	beside  map[string][]string // the hosts that stood with each secret
+	beside  map[string][]string        // the text around each secret
+	hosts   map[string]map[string]bool // those in it, once asked for
 }
 
 func (j *Job) newGuard(vault *redact.Vault) *guard {
@@ -37,12 +38,14 @@ func (j *Job) newGuard(vault *redact.Vault) *guard {
 		}
 	}
 	if g.secrets {
-		g.beside = j.hostsBesideSecrets()
+		g.beside, g.hosts = j.textBesideSecrets(), map[string]map[string]bool{}
 	}
 	return g
 }
 
-func (j *Job) hostsBesideSecrets() map[string][]string {
+// textBesideSecrets copies the text, so that the body can go; close secrets share a copy.
+// It is read for hosts only when a model uses one of them, which is rare.
+func (j *Job) textBesideSecrets() map[string][]string {
 	beside := map[string][]string{}
 	for i, findings := range j.Findings {
 		// What the model wrote does not count, or it could name a host in one turn and use it in the next.
@@ -50,20 +53,34 @@ func (j *Job) hostsBesideSecrets() map[string][]string {
 		if t.Source == router.Assistant || t.Source == router.ToolCall {
 			continue
 		}
+		var stretch string
+		var from int
 		for _, f := range findings {
 			if !(redact.Entry{Kind: f.Kind}).Secret() {
 				continue
 			}
-			value := j.Request.Value(i, f)
-			for _, host := range governor.Hosts(t.Value[max(f.Start-nearby, 0):min(f.End+nearby, len(t.Value))]) {
-				if !slices.Contains(beside[value], host) {
-					value := strings.Clone(value)
-					beside[value] = append(beside[value], strings.Clone(host))
-				}
+			start, end := max(f.Start-nearby, 0), min(f.End+nearby, len(t.Value))
+			if end > from+len(stretch) {
+				from, stretch = start, strings.Clone(t.Value[start:min(end+2*nearby, len(t.Value))])
 			}
+			value := strings.Clone(j.Request.Value(i, f))
+			beside[value] = append(beside[value], stretch[start-from:end-from])
 		}
 	}
 	return beside
+}
+
+// stoodWith reports whether the request named host beside the secret.
+func (g *guard) stoodWith(secret, host string) bool {
+	if g.hosts[secret] == nil {
+		g.hosts[secret] = map[string]bool{}
+		for _, text := range g.beside[secret] {
+			for _, found := range governor.Hosts(text) {
+				g.hosts[secret][found] = true
+			}
+		}
+	}
+	return g.hosts[secret][host]
 }
 
 // Holds is true for any tool that was not declared, since nothing is known of it.
@@ -107,7 +124,7 @@ func (g *guard) permitInText(secret redact.Entry, host string) bool {
 
 func (g *guard) permit(secret redact.Entry, hosts ...string) bool {
 	for _, host := range hosts {
-		if !governor.HostAllowed(g.allowed, host) && !slices.Contains(g.beside[secret.Value], host) {
+		if !governor.HostAllowed(g.allowed, host) && !g.stoodWith(secret.Value, host) {
 			g.tally.note("secret_withheld")
 			return false
 		}
