@@ -85,8 +85,15 @@ const batchBytes = 512 << 10
 func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) {
 	verdicts := make([]verdict, len(texts))
 	read := func(from, to int) (err error) {
+		var call *Call
+		var ofCall verdict // the same for every part of its result
 		for i := from; i < to && err == nil; i++ {
-			verdicts[i], err = p.read(ctx, &texts[i])
+			if texts[i].Call != call {
+				if call, ofCall = texts[i].Call, (verdict{}); call != nil && p.Calls != nil {
+					ofCall.level, ofCall.rule = p.Calls(*call)
+				}
+			}
+			verdicts[i], err = p.read(ctx, &texts[i], ofCall)
 		}
 		return err
 	}
@@ -118,7 +125,7 @@ func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) 
 	return verdicts, err
 }
 
-func (p *Privacy) read(ctx context.Context, t *Text) (v verdict, err error) {
+func (p *Privacy) read(ctx context.Context, t *Text, ofCall verdict) (v verdict, err error) {
 	if t.Opaque {
 		v.raise(p.Opaque, "", "privacy.unscannable")
 	}
@@ -135,12 +142,9 @@ func (p *Privacy) read(ctx context.Context, t *Text) (v verdict, err error) {
 			}
 		}
 	}
-	if t.Call != nil && p.Calls != nil {
-		level, rule := p.Calls(*t.Call)
-		v.raise(level, "", rule)
-		if level == S2 && t.Value != "" {
-			v.findings = append(v.findings, detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: rule})
-		}
+	v.raise(ofCall.level, "", ofCall.rule)
+	if ofCall.level == S2 && t.Value != "" {
+		v.findings = append(v.findings, detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: ofCall.rule})
 	}
 	return v, nil
 }
