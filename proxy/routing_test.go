@@ -199,3 +199,10 @@ providers:
 	holds(t, r.cloudSaw(), "Api-Key: azure-key", "X-Region: eu", "completions?api-version=preview")
 	lacks(t, r.cloudSaw(), "client-key", "org-1")
 }
+
+func TestAnAnswerThatIsToBeStoredStaysWithItsProvider(t *testing.T) {
+	r := newRig(t, tiers+"providers: {anthropic: {api_key: own}}")
+	for store, want := range map[bool]string{true: "openai/gpt-4o-mini", false: "anthropic/claude-haiku-4-5"} {
+		equal(t, "model", model(r.post("/v1/responses", obj{"model": "gpt-4o", "input": "hello", "store": store})), want)
+	}
+}

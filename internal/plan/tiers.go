@@ -52,12 +52,18 @@ func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) [
 		switch {
 		case t.is(named) || t.Known && t.Facts.Name == named.Facts.Name: // the app's own dated snapshot stays
 			targets = then(targets, named)
-		case p.serves(q, t, tokens) && fitsAnswer(q, t) && !(q.Needs.Hosted && p.config.Routing.Rewrite == "down") &&
-			(p.config.Routing.Rewrite == "always" || t.cheaperThan(named)):
+		case !p.serves(q, t, tokens) || !fitsAnswer(q, t):
+		case p.config.Routing.Rewrite == "always" || t.cheaperThan(named) && !relies(q, named, t):
 			targets = then(targets, t)
 		}
 	}
 	return then(targets, p.orLocal(q, named, false)...)
+}
+
+// relies reports whether the request counts on something that t may lack: a tool
+// that the provider runs, or a stored answer for the next request to continue.
+func relies(q Query, named, t Target) bool {
+	return q.Needs.Hosted || q.Dialect == wire.Responses && q.Root.Get("store").Raw() != "false" && t.Provider != named.Provider
 }
 
 // forAuto returns the models of the nearest tier that has one for the request,
