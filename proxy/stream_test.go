@@ -178,7 +178,6 @@ func TestACutStreamNeverLooksComplete(t *testing.T) {
 
 func TestFaultsBeforeTheFirstByte(t *testing.T) {
 	noLeaks(t)
-	r := newRig(t, "limits: {first_byte_timeout: 200ms}\nproviders: {anthropic: {api_key: k}}\nrouting: {tiers: {SIMPLE: [anthropic/a, openai/b]}}")
 	for fault, c := range map[string]struct {
 		status int
 		act    func(http.ResponseWriter, *http.Request)
@@ -195,6 +194,7 @@ func TestFaultsBeforeTheFirstByte(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		}},
 	} {
+		r := newRig(t, "limits: {first_byte_timeout: 1s}\nproviders: {anthropic: {api_key: k}}\nrouting: {tiers: {SIMPLE: [anthropic/a, openai/b]}}")
 		r.anthropic.Override = func(w http.ResponseWriter, req *http.Request, _ fakecloud.Request) bool { c.act(w, req); return true }
 		body := streamed("hi")
 		body["model"] = "auto"
