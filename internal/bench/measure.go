@@ -40,7 +40,9 @@ func ask(g *gateway, body []byte) (first, total float64, ok bool) {
 	total = time.Since(began).Seconds()
 	ok = err == nil && resp.StatusCode == http.StatusOK && bytes.Contains(rest, []byte(`"stop"`)) && !bytes.Contains(rest, []byte("DACT"))
 	if !ok {
-		g.firstFailure.Do(func() { fmt.Fprintf(os.Stderr, "%s failed: status %d, %v: %.300s\n", g.name, resp.StatusCode, err, rest) })
+		g.firstFailure.Do(func() {
+			fmt.Fprintf(os.Stderr, "%s failed: status %d, %v: %.300s\n", g.name, resp.StatusCode, err, rest)
+		})
 	}
 	return first, total, ok
 }
