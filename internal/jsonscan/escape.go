@@ -1,12 +1,9 @@
 package jsonscan
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -23,45 +20,8 @@ func Escape(text string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-// unescape decodes the inside of a valid JSON string. It shares escapeAt with
-// Within, so the two can never disagree on where a character lies.
-func unescape(raw string) string {
-	if strings.IndexByte(raw, '\\') < 0 {
-		return raw
-	}
-	// No escape is shorter than what it stands for, so eight bytes can always be
-	// copied at once, and the backslash among them overwritten afterwards.
-	src, text := unsafe.Slice(unsafe.StringData(raw), len(raw)), make([]byte, len(raw))
-	from, to := 0, 0
-	for from < len(src) {
-		plain := 0
-		if from+8 <= len(src) {
-			word := binary.LittleEndian.Uint64(src[from:])
-			binary.LittleEndian.PutUint64(text[to:], word)
-			backslash := bytesEqual(word, '\\')
-			if backslash == 0 {
-				from, to = from+8, to+8
-				continue
-			}
-			plain = bits.TrailingZeros64(backslash) / 8
-		} else if src[from] != '\\' {
-			text[to] = src[from]
-			from, to = from+1, to+1
-			continue
-		}
-		from, to = from+plain, to+plain
-		if c := shortEscapes[src[from+1]]; c != 0 {
-			text[to] = c
-			from, to = from+2, to+1
-			continue
-		}
-		r, size := escapeAt(raw[from:])
-		from, to = from+size, to+utf8.EncodeRune(text[to:], r)
-	}
-	return unsafe.String(&text[0], to)
-}
-
 // escapeAt decodes the escape that raw starts with. A lone surrogate is U+FFFD.
+// The scanner and Within share it, so they never disagree on where a character lies.
 func escapeAt(raw string) (r rune, size int) {
 	if c := shortEscapes[raw[1]]; c != 0 {
 		return rune(c), 2
@@ -69,7 +29,7 @@ func escapeAt(raw string) (r rune, size int) {
 	if r = hex(raw[2:6]); !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	if strings.HasPrefix(raw[6:], `\u`) {
+	if isUnicodeEscape(raw[6:]) {
 		if pair := utf16.DecodeRune(r, hex(raw[8:12])); pair != utf8.RuneError {
 			return pair, 12
 		}

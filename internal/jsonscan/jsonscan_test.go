@@ -35,7 +35,7 @@ func decode(v Value) any {
 }
 
 func FuzzParseAgreesWithTheStandardLibrary(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`, `["a long string, \t\"with\" escapes \u00C9\\ in every word\n", 0.5E+1]`, "\"01234567\x01\"", `{"a":1,}`, `01`} {
+	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`, `["a long string, \t\"with\" escapes \u00C9\\ in every word\n", 0.5E+1]`, "\"01234567\x01\"", `{"a":1,}`, `"\ud83d\uZZZZ"`, `"\n! #        \`, `01`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
@@ -82,7 +82,8 @@ func TestWithinEditsOnlyTheChosenCharacters(t *testing.T) {
 		var edits []Edit
 		at := 0
 		for i, part := range parts {
-			size := len(unescape(part))
+			alone, _ := Parse([]byte(`"` + part + `"`))
+			size := len(alone.Str())
 			if rapid.Bool().Draw(t, "edit") {
 				edits, parts[i] = append(edits, Edit{at, at + size, `<">`}), `<\">`
 			}

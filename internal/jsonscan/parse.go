@@ -8,7 +8,6 @@
 package jsonscan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -27,6 +26,7 @@ var ErrTooMany = fmt.Errorf("more than %d JSON values", MaxValues)
 type document struct {
 	src   []byte
 	nodes []node
+	texts []string // the strings that have escapes, decoded
 }
 
 // Nodes lie in document order, so a container's first child follows it directly.
@@ -34,7 +34,7 @@ type node struct {
 	start, end       int32
 	keyStart, keyEnd int32 // the quoted name, for a member of an object
 	after            int32 // index of the first node past this one's subtree
-	escaped          bool  // the name holds a backslash
+	text, keyText    int32 // one more than an index into texts, or 0 without escapes
 }
 
 // Parse indexes src, which must not change afterwards. It refuses duplicate
@@ -55,6 +55,7 @@ func ParseLenient(src []byte) (Value, error) { return parse(src, false) }
 type scanner struct {
 	*document
 	at     int
+	room   []byte // for decoded strings
 	unique bool
 	err    error
 }
@@ -65,7 +66,7 @@ func parse(src []byte, unique bool) (Value, error) {
 	}
 	s := scanner{document: &document{src: src, nodes: make([]node, 0, min(4+len(src)/16, 32)+min(len(src)/256, 4096))}, unique: unique}
 	switch {
-	case s.value(0, 0, 0):
+	case s.value(0, node{}):
 		if s.peek(); s.at < len(src) {
 			return Value{}, fmt.Errorf("unexpected text after the JSON value, at byte %d", s.at)
 		}
@@ -97,17 +98,18 @@ func (s *scanner) take(c byte) bool {
 	return false
 }
 
-func (s *scanner) value(depth, keyStart, keyEnd int) (ok bool) {
+// value reads the next value into n, which holds its name if it has one.
+func (s *scanner) value(depth int, n node) (ok bool) {
 	c, i := s.peek(), len(s.nodes)
 	if i == MaxValues {
 		s.err = ErrTooMany
 		return false
 	}
-	s.nodes = append(s.nodes, node{start: int32(s.at), keyStart: int32(keyStart), keyEnd: int32(keyEnd)})
-	s.nodes[i].escaped = bytes.IndexByte(s.src[keyStart:keyEnd], '\\') >= 0
+	n.start = int32(s.at)
+	s.nodes = append(s.nodes, n)
 	switch c {
 	case '"':
-		ok = s.text()
+		s.nodes[i].text, ok = s.text()
 	case '{':
 		ok = s.children(depth+1, '}')
 	case '[':
@@ -132,20 +134,22 @@ func (s *scanner) children(depth int, closer byte) bool {
 	}
 	s.at++
 	for more := s.peek() != closer; more; more = s.peek() == ',' && s.take(',') {
-		var keyStart, keyEnd int
+		var child node
 		if closer == '}' {
 			if s.peek() != '"' {
 				return false
 			}
-			if keyStart = s.at; !s.text() {
+			var ok bool
+			child.keyStart = int32(s.at)
+			if child.keyText, ok = s.text(); !ok {
 				return false
 			}
-			if keyEnd = s.at; s.peek() != ':' {
+			if child.keyEnd = int32(s.at); s.peek() != ':' {
 				return false
 			}
 			s.at++
 		}
-		if !s.value(depth, keyStart, keyEnd) {
+		if !s.value(depth, child) {
 			return false
 		}
 	}

@@ -86,7 +86,14 @@ func (v Value) Str() string {
 	if raw == "" || raw[0] != '"' {
 		return ""
 	}
-	return unescape(raw[1 : len(raw)-1])
+	decoded := v.doc.nodes[v.i].text
+	if v.name {
+		decoded = v.doc.nodes[v.i].keyText
+	}
+	if decoded > 0 {
+		return v.doc.texts[decoded-1]
+	}
+	return raw[1 : len(raw)-1]
 }
 
 // Name returns a member's name as a string Value, which can be edited like any other.
@@ -125,11 +132,9 @@ func (v Value) Get(key string) Value {
 	}
 	nodes := v.doc.nodes
 	for i := v.i + 1; i < nodes[v.i].after; i = nodes[i].after {
-		// A name that is spelled with escapes is longer than its text.
-		n, member := &nodes[i], Value{doc: v.doc, i: i}
-		if size := int(n.keyEnd-n.keyStart) - 2; size == len(key) && string(v.doc.src[n.keyStart+1:n.keyEnd-1]) == key && !n.escaped ||
-			size > len(key) && n.escaped && member.Key() == key {
-			return member
+		if n := &nodes[i]; n.keyText > 0 && v.doc.texts[n.keyText-1] == key ||
+			n.keyText == 0 && int(n.keyEnd-n.keyStart) == len(key)+2 && string(v.doc.src[n.keyStart+1:n.keyEnd-1]) == key {
+			return Value{doc: v.doc, i: i}
 		}
 	}
 	return Value{}
