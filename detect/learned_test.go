@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 // learnedCases returns the texts of testdata/learned.txt by heading.

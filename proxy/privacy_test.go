@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func TestLevelsInEveryDialect(t *testing.T) {

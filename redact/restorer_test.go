@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func newVault() *Vault { return NewVault([]byte("key"), "") }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sluice-proxy/sluice/detect"
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/redact"
 	"github.com/sluice-proxy/sluice/router"

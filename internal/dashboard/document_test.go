@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func TestSetChangesOnlyTheKeysLines(t *testing.T) {

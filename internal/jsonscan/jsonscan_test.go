@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func decode(v Value) any {

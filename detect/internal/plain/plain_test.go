@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func TestDecode(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
 func tokensOf(l Lexicon, text string) (tokens []Token) {
