@@ -1,4 +1,4 @@
-// Package seeded, imported by a test, gives property tests a fixed seed so that
+// Package seeded gives a fixed seed to the property tests that import it, so that
 // every run is the same. -rapid.seed=0 on the command line tries a new one.
 package seeded
 
