@@ -30,7 +30,7 @@ func (x *exchange) send(job *engine.Job, p plan.Plan) (*reply, error) {
 		if err == nil && (last || !worthAnother(r.status, t)) {
 			return x.chosen(job, p, r), nil
 		}
-		if err == nil && (failed == nil || r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError) {
+		if err == nil && (failed == nil || isProvidersFault(r.status)) {
 			failed = r
 		} else if err != nil && (failure == nil || !t.Moved || t.Local) {
 			failure = err
@@ -40,17 +40,21 @@ func (x *exchange) send(job *engine.Job, p plan.Plan) (*reply, error) {
 		}
 	}
 	// A stand-in's complaint about the request says less than why the real model failed.
-	if failed != nil && (failed.status == http.StatusTooManyRequests || failed.status >= http.StatusInternalServerError || !failed.target.Moved) {
+	if failed != nil && (isProvidersFault(failed.status) || !failed.target.Moved) {
 		return x.chosen(job, p, failed), nil
 	}
 	return nil, failure
 }
 
+// isProvidersFault reports whether a status says nothing against the request itself.
+func isProvidersFault(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
 // worthAnother reports whether another model might succeed where this status
 // came. A model that sluice chose may also reject what the named one takes.
 func worthAnother(status int, t plan.Target) bool {
-	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError ||
-		status >= http.StatusBadRequest && (t.Moved || t.Local)
+	return isProvidersFault(status) || status == http.StatusRequestTimeout || status >= http.StatusBadRequest && (t.Moved || t.Local)
 }
 
 func (x *exchange) healthyFirst(targets []plan.Target) []plan.Target {

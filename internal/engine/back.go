@@ -58,7 +58,7 @@ func (j *Job) Answer(t plan.Target, translated bool) *answer.Answer {
 // lets a request that continues one restore the markers of its earlier turns.
 func (j *Job) archive() {
 	req, archives := j.Request, j.engine.lasting.archives
-	stored := req.Dialect == wire.Other || req.Dialect == wire.Responses && req.Root.Get("store").Raw() != "false"
+	stored := req.Dialect == wire.Other || req.Stored()
 	if entries := j.Vault.Entries(); len(entries) > 0 && (stored || req.State != "" || req.Needs.Thinking) {
 		archives.open(j.client.Credential).Keep(entries)
 	}

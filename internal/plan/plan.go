@@ -38,9 +38,7 @@ func New(c *config.Config) (*Planner, error) {
 	resolve := func(names ...string) (targets []Target) {
 		for _, name := range names {
 			if name != "" {
-				t := p.Target(name)
-				t.Moved = true
-				targets = append(targets, t)
+				targets = append(targets, p.standIn(name))
 			}
 		}
 		p.configured = append(p.configured, targets...)
@@ -198,7 +196,7 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 	}
 	var targets []Target
 	if q.Decision.Model != "" {
-		targets = []Target{p.redirect(q)}
+		targets = []Target{p.standIn(q.Decision.Model)}
 	}
 	if named.Local {
 		targets = then(targets, p.orLocal(q, named, false)...)
@@ -210,8 +208,9 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 	return targets, nil
 }
 
-func (p *Planner) redirect(q Query) Target {
-	t := p.Target(q.Decision.Model)
+// standIn returns a provider/model that sluice chose in place of the named one.
+func (p *Planner) standIn(name string) Target {
+	t := p.Target(name)
 	t.Moved = true
 	return t
 }

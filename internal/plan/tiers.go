@@ -21,7 +21,7 @@ func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 	tied := q.State != "" || q.Needs.Thinking && p.config.Routing.Rewrite == "down"
 	switch {
 	case q.Decision.Model != "" && (q.State == "" || isAuto):
-		return []Target{p.redirect(q)}, nil
+		return []Target{p.standIn(q.Decision.Model)}, nil
 	case !isAuto && (tied || p.config.Routing.Rewrite == "auto"):
 		return p.orLocal(q, named, false), nil
 	}
@@ -44,8 +44,7 @@ func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) [
 	}
 	listed, set := p.tiers[tier]
 	if model := simpleDefaults[named.Provider]; !set && tier == router.Simple && model != "" {
-		listed = []Target{p.target(named.Provider, model)}
-		listed[0].Moved = true
+		listed = []Target{p.standIn(named.Provider + "/" + model)}
 	}
 	var targets []Target
 	for _, t := range listed {
@@ -63,7 +62,7 @@ func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) [
 // relies reports whether the request counts on something that t may lack: a tool
 // that the provider runs, or a stored answer for the next request to continue.
 func relies(q Query, named, t Target) bool {
-	return q.Needs.Hosted || q.Dialect == wire.Responses && q.Root.Get("store").Raw() != "false" && t.Provider != named.Provider
+	return q.Needs.Hosted || q.Stored() && t.Provider != named.Provider
 }
 
 // forAuto returns the models of the nearest tier that has one for the request,
@@ -97,9 +96,7 @@ func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
 	preset := map[router.Tier][]Target{}
 	for tier, names := range config.PresetTiers(q.Default) {
 		for _, name := range names {
-			t := p.Target(name)
-			t.Moved = true
-			preset[router.Tier(tier)] = append(preset[router.Tier(tier)], t)
+			preset[router.Tier(tier)] = append(preset[router.Tier(tier)], p.standIn(name))
 		}
 	}
 	return nearest(preset)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/translate"
 )
 
 // This file is the whole list of what the scan skips.
@@ -59,10 +60,10 @@ func isToken(v jsonscan.Value) bool {
 }
 
 // OwnSignature marks thinking that no cloud provider signed, and so none may get.
-const OwnSignature = "sluice"
+const OwnSignature = translate.ThinkingSignature
 
 // ownIDPrefix does the same for a reasoning item.
-const ownIDPrefix = "rs_sluice"
+const ownIDPrefix = translate.ReasoningIDPrefix
 
 // Signed reports whether a block must return to its provider exactly as it
 // came, so that it is touched in neither direction.

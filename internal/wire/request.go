@@ -190,6 +190,11 @@ func (r *Request) readFormat(format jsonscan.Value) {
 	r.JSONOutput = r.JSONOutput || kind == "json_schema" || kind == "json_object"
 }
 
+// Stored reports whether the provider is to keep the answer, for a later request to continue.
+func (r *Request) Stored() bool {
+	return r.Dialect == Responses && r.Root.Get("store").Raw() != "false"
+}
+
 // Splice returns the body with the edits applied, in pieces, so that a large
 // body is not copied. With no edits it is the client's own bytes.
 func (r *Request) Splice(edits []jsonscan.Edit) ([][]byte, error) {
