@@ -23,13 +23,13 @@ type secretCase struct {
 	start, end  int
 }
 
-var randomPart = regexp.MustCompile(`\{([a-zU])(\d+)\}`)
+var randomPart = regexp.MustCompile(`\{([a-zHU])(\d+)\}`)
 
 func fill(r *rand.Rand, shape string) string {
 	const digits, small, capitals = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	const alnum = digits + small + capitals
 	alphabets := map[byte]string{
-		'a': alnum, 'h': digits + "abcdef", 'd': digits, 'U': capitals + digits, 'l': small + capitals,
+		'a': alnum, 'h': digits + "abcdef", 'H': digits + "ABCDEF", 'd': digits, 'U': capitals + digits, 'l': small + capitals,
 		'u': alnum + "-_", 'b': alnum + "+/", 'p': alnum + "!@#$%^&*()-_=+",
 	}
 	words := strings.Fields("Summer dragon Falcon maple Liverpool tiger Coffee monkey Orange winter")

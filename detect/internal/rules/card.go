@@ -74,6 +74,12 @@ func (s *scanner) iban(start int) bool {
 	// Made-up and mistyped IBANs fail the check, but little else has a country's code and exact length.
 	account := s.text[start+4 : end]
 	letters := count(account, letter)
+	if letters > 0 && only(s.text[start:end], hexDigit, " -") {
+		return false // a hash: the countries that hex can spell have only digits in their accounts
+	}
+	if first := s.skip(start, size, alnum, "") - start; classOf(account)&small != 0 && first > 4 && first < size {
+		return false // a short hash and the words after it
+	}
 	plausible := s.is(start, upper) && only(account, upper|digit, " ") && (letters == 0 || letters <= 6 && !only(account, hexDigit, " "))
 	if mod97(mod97(0, chars[4:]), chars[:4]) != 1 && !plausible && s.cue(start) != cueIBAN {
 		return false

@@ -46,7 +46,7 @@ const (
 
 func (t *tables) addCue(heading, phrase string) {
 	name, reach, _ := strings.Cut(heading, " ")
-	c := cue{phrase: appendWords(nil, phrase), reach: atoi(reach), meaning: meanings[name]}
+	c := cue{phrase: t.appendWords(nil, phrase), reach: atoi(reach), meaning: meanings[name]}
 	if only(phrase, upper, "") {
 		c.capitals = phrase
 	}
@@ -61,7 +61,7 @@ func (s *scanner) cue(i int) meaning {
 		// Start at a word, so that "hotel" is not cut down to "tel".
 		start := max(0, i-cueWindow)
 		if start > 0 {
-			start = s.skip(start, 24, letter, "")
+			start = s.skip(start, min(64, i-start), alnum, "")
 		}
 		m := s.meaningOf(s.text[start:i])
 		if heading := s.heading(i); heading != "" {
@@ -88,7 +88,7 @@ func (s *scanner) cueAfter(i int) meaning {
 // meaningOf returns the meaning of the cue that is nearest to the end of text and within its reach.
 func (t *tables) meaningOf(text string) meaning {
 	var buf [2 * cueWindow]byte
-	words, weak := appendWords(buf[:0], text), noCue
+	words, weak := t.appendWords(buf[:0], text), noCue
 	// Distances count half words, since a Chinese character is about that.
 	for distance := 0; len(words) > 0 && distance < 2*maxReach; {
 		gap := bytes.LastIndexByte(words, ' ')
@@ -131,14 +131,23 @@ func containsWord(text, word string) bool {
 
 // appendWords appends the words of text in lower case, each after a space. Identifiers are
 // split at their humps, a character of a script without spaces is a word, and so is a line break.
-func appendWords(out []byte, text string) []byte {
+// The letters in a hash or a random id spell nothing, so each of its parts is the word "#".
+func (t *tables) appendWords(out []byte, text string) []byte {
 	var last class
+	runEnd, generated := 0, false
 	for i := 0; i < len(text); i++ {
 		c := text[i]
+		if i >= runEnd && classes[c]&alnum != 0 {
+			runEnd, generated = t.generatedRun(text, i)
+		}
 		this := classes[c] & letter
-		switch {
+		switch opens := last == 0 || this == upper && (last == small || followsAcronym(text, i)); {
+		case this != 0 && generated:
+			if opens {
+				out = append(out, " #"...)
+			}
 		case this != 0:
-			if last == 0 || last == small && this == upper {
+			if opens {
 				out = append(out, ' ')
 			}
 			out = append(out, c|0x20)
@@ -160,4 +169,9 @@ func appendWords(out []byte, text string) []byte {
 		last = this
 	}
 	return out
+}
+
+// followsAcronym reports whether the capital at i opens a word as the V in SSNValue does, and not the N in SSNs.
+func followsAcronym(text string, i int) bool {
+	return i >= 2 && i+2 < len(text) && classes[text[i-2]]&classes[text[i-1]]&upper != 0 && classes[text[i+1]]&classes[text[i+2]]&small != 0
 }

@@ -81,6 +81,9 @@ func (s *scanner) code(start, end int) {
 // labelledNumber checks a number that is glued to its label, as in "tel5550100199".
 func (s *scanner) labelledNumber(start, end int) {
 	if first := s.skip(start, end-start, letter, ""); first > start && s.is(first, digit) && first >= s.read.number {
+		if only(s.text[start:first], hexDigit, "") && count(s.text[first:end], digit) < 15 {
+			return // "cc" opens a hash more often than it labels anything but a whole card
+		}
 		if cue := s.meaningOf(s.text[start:first]); cue != noCue && cue != cueOther && cue != cueSecret {
 			s.number(first)
 		}

@@ -165,6 +165,10 @@ func (s *scanner) numeric(start, end int, has class) {
 	if start < s.read.number {
 		return
 	}
+	if end := s.uuidEnd(start, end); end > 0 {
+		s.read.number = end
+		return
+	}
 	if has&letter == 0 {
 		if s.at(start-1) == ' ' && s.is(start-2, upper) && !s.is(start-4, alnum) && s.iban(start-3) {
 			return

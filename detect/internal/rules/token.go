@@ -124,7 +124,3 @@ func longestRun(text string) (longest int) {
 	}
 	return longest
 }
-
-func isUUID(text string) bool {
-	return len(text) == 36 && text[8] == '-' && text[13] == '-' && text[23] == '-' && only(text, hexDigit, "-")
-}

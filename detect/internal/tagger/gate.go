@@ -1,6 +1,10 @@
 package tagger
 
-import "github.com/sluice-proxy/sluice/detect/internal/words"
+import (
+	"strings"
+
+	"github.com/sluice-proxy/sluice/detect/internal/words"
+)
 
 const (
 	anyName  = words.Given | words.Surname
@@ -91,7 +95,14 @@ func inCode(w *words.Window, i int) bool {
 	if t.Shape < words.Uncased && t.End < len(w.Text) && w.Text[t.End] == '(' && (t.Shape != words.Capital || !t.Is(anyName) || after.Shape == words.Lower) {
 		return true
 	}
-	return inMarker(w, i)
+	return inMarker(w, i) || inHexID(w, i)
+}
+
+// inHexID reports whether token i is a group of a UUID or the like, which by chance may hold no digit.
+func inHexID(w *words.Window, i int) bool {
+	t, after := &w.Tokens[i], &w.Tokens[i+1]
+	joined := t.Gap == words.Hyphen && w.Tokens[i-1].Shape >= words.Number || after.Gap == words.Hyphen && after.Shape >= words.Number
+	return joined && (t.Shape == words.Lower || t.Shape == words.Upper) && t.End-t.Start >= 4 && strings.Trim(w.Text[t.Start:t.End], "abcdefABCDEF") == ""
 }
 
 // inMarker reports whether token i is one of the three of [REDACTED:KIND:suffix].
