@@ -274,7 +274,7 @@ type Admin struct {
 
 // Limits bounds size and time.
 type Limits struct {
-	// The largest request body, after decompression.
+	// The largest request body, after decompression. At most 1 GiB.
 	MaxBodyBytes int64 `json:"max_body_bytes"`
 	// The total size of request bodies in memory at once. More wait briefly, then get a 503.
 	MaxBytesInFlight int64 `json:"max_bytes_in_flight"`
@@ -322,17 +322,6 @@ type Log struct {
 	Level string `json:"level" enum:"debug,info,warn,error"`
 	// json, or console for people.
 	Format string `json:"format" enum:"json,console"`
-}
-
-// A Secret is a string that is hidden when the configuration is printed.
-type Secret string
-
-// MarshalText hides the secret.
-func (s Secret) MarshalText() ([]byte, error) {
-	if s == "" {
-		return nil, nil
-	}
-	return []byte("(hidden)"), nil
 }
 
 // A Duration is written like 30s or 5m.

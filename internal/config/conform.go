@@ -3,18 +3,16 @@ package config
 import (
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/goccy/go-yaml"
 )
-
-// typed is a value from the environment or a flag. Its field's type says how to read it.
-type typed string
 
 // conform checks one layer against the type that it fills, and returns it in
 // canonical spelling, so that layers merge whatever their letter case. Errors
@@ -24,7 +22,10 @@ func conform(value any, t reflect.Type, path string, tag reflect.StructTag) (any
 		t = t.Elem()
 	}
 	if text, ok := value.(typed); ok {
-		value = readTyped(string(text), t)
+		var err error
+		if value, err = text.read(t); err != nil {
+			return nil, fmt.Errorf("%s %w", path, err)
+		}
 	}
 	if value == nil {
 		return nil, nil
@@ -61,27 +62,6 @@ func conform(value any, t reflect.Type, path string, tag reflect.StructTag) (any
 		return out, nil
 	}
 	return conformScalar(value, t, path, tag)
-}
-
-func readTyped(text string, t reflect.Type) any {
-	kind := t.Kind()
-	if kind != reflect.Slice && kind != reflect.Map && kind != reflect.Struct {
-		return text
-	}
-	var value any
-	if (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "null") && yaml.Unmarshal([]byte(text), &value) == nil {
-		return value
-	}
-	if kind != reflect.Slice {
-		return text
-	}
-	list := []any{}
-	for element := range strings.SplitSeq(text, ",") {
-		if element = strings.TrimSpace(element); element != "" {
-			list = append(list, element)
-		}
-	}
-	return list
 }
 
 func conformEntries(entries map[string]any, t reflect.Type, path string, tag reflect.StructTag) (any, error) {
@@ -127,11 +107,13 @@ func conformScalar(value any, t reflect.Type, path string, tag reflect.StructTag
 	if kind := reflect.TypeOf(value).Kind(); kind == reflect.Map || kind == reflect.Slice {
 		return nil, fmt.Errorf("%s must be a single value; put it in quotes if it holds brackets or a colon", path)
 	}
-	text := fmt.Sprint(value)
-	if t.Kind() != reflect.String || tag.Get("enum") != "" {
-		text = strings.TrimSpace(text)
-	}
+	given := fmt.Sprint(value)
+	text := strings.TrimSpace(given)
 	switch {
+	case strings.ContainsRune(text, utf8.RuneError): // a rule with such a word would never match
+		return nil, fmt.Errorf("%s is not UTF-8; save the file as UTF-8", path)
+	case t == reflect.TypeFor[Secret]():
+		return given, checkSecret(text, path)
 	case t == reflect.TypeFor[Duration]():
 		d, err := time.ParseDuration(strings.ToLower(text))
 		if err != nil || d <= 0 {
@@ -139,17 +121,12 @@ func conformScalar(value any, t reflect.Type, path string, tag reflect.StructTag
 		}
 		return int64(d), nil
 	case t.Kind() == reflect.Bool:
-		if on, ok := map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}[strings.ToLower(text)]; ok {
+		if on, ok := truthValues[strings.ToLower(text)]; ok {
 			return on, nil
 		}
 		return nil, fmt.Errorf("%s is %q; write true or false", path, text)
 	case t.Kind() != reflect.String:
-		n, err := strconv.ParseFloat(text, 64)
-		isWhole := t.Kind() != reflect.Float64
-		if err != nil || !(n > -1e15 && n < 1e15) || isWhole && n != float64(int64(n)) || n < 0 && path != "routing.bias" {
-			return nil, fmt.Errorf("%s is %q; write a plain number that is not negative", path, text)
-		}
-		return n, nil
+		return conformNumber(text, t, path)
 	case tag.Get("enum") != "":
 		choices := strings.Split(tag.Get("enum"), ",")
 		if at := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) }); at >= 0 {
@@ -157,27 +134,50 @@ func conformScalar(value any, t reflect.Type, path string, tag reflect.StructTag
 		}
 		return nil, fmt.Errorf("%s is %q; write one of: %s", path, text, strings.Join(choices, ", "))
 	}
-	if _, isText := value.(string); !isText && strings.HasPrefix(path, "privacy.") {
-		// YAML has already turned 007 into 7, and a rule must match what was typed.
-		return nil, fmt.Errorf("%s reads as the number or truth value %s; put it in quotes", path, text)
+	return given, nil
+}
+
+var truthValues = map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}
+
+func conformNumber(text string, t reflect.Type, path string) (any, error) {
+	n, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || math.IsNaN(n) || math.Abs(n) >= 1e15:
+		return nil, fmt.Errorf("%s is %q; write a plain number of up to 15 digits, with no unit or comma", path, text)
+	case n < 0 && path != "routing.bias":
+		return nil, fmt.Errorf("%s is %q; write a number that is not negative", path, text)
+	case n != math.Trunc(n) && t.Kind() != reflect.Float64:
+		return nil, fmt.Errorf("%s is %q; write a whole number", path, text)
 	}
-	return text, nil
+	return n, nil
 }
 
 func unknownKey(path, given string, known []string, t reflect.Type) error {
+	if key, _, glued := strings.Cut(strings.ReplaceAll(given, "=", ":"), ":"); glued { // what follows may be a secret
+		return fmt.Errorf("write a colon and a space after %q", join(path, key))
+	}
 	if t == reflect.TypeFor[Config]() {
-		for _, section := range reflect.VisibleFields(t) {
-			if section.Type.Kind() != reflect.Struct {
-				continue
-			}
-			for _, key := range keysOf(section.Type) {
-				if name := keyOf(section); given == name+"_"+key || given == name+"."+key || given == key {
-					return fmt.Errorf("unknown key %q; did you mean %q under %q (in the environment, SLUICE_%s)?", given, key, name, strings.ToUpper(name+"__"+key))
-				}
-			}
+		if section, key, ok := sectionOf(given); ok {
+			return fmt.Errorf("unknown key %q; did you mean %q under %q (in the environment, SLUICE_%s)?", given, key, section, strings.ToUpper(section+"__"+key))
 		}
 	}
 	return fmt.Errorf("unknown key %q; did you mean %q?", join(path, given), join(path, nearest(given, known)))
+}
+
+// sectionOf finds where a key belongs that was written at the top, as key, section.key or section_key.
+func sectionOf(given string) (section, key string, ok bool) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
+		if field.Type.Kind() != reflect.Struct {
+			continue
+		}
+		section = keyOf(field)
+		for _, key := range keysOf(field.Type) {
+			if given == key || given == section+"."+key || given == section+"_"+key {
+				return section, key, true
+			}
+		}
+	}
+	return "", "", false
 }
 
 func nearest(given string, known []string) string {
@@ -185,10 +185,6 @@ func nearest(given string, known []string) string {
 		return levenshtein.ComputeDistance(strings.ToLower(given), strings.ToLower(name))
 	}
 	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-}
-
-func isNear(given, key string) bool {
-	return given == key || len(key) > 5 && levenshtein.ComputeDistance(given, key) <= 2
 }
 
 func keyOf(field reflect.StructField) string {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,35 +48,6 @@ func (c *Config) anchor(dir string) {
 	}
 }
 
-func (c *Config) readKeys(env map[string]string) error {
-	var errs []error
-	for name, p := range c.Providers {
-		key := string(p.APIKey)
-		switch {
-		case key != "":
-		case p.APIKeyFile != "":
-			content, err := readText(p.APIKeyFile)
-			if key = content; err != nil {
-				errs = append(errs, fmt.Errorf("providers.%s.api_key_file: %w", name, err))
-			}
-		case p.APIKeyEnv != "":
-			key = env[p.APIKeyEnv]
-		}
-		p.APIKey = Secret(strings.TrimSpace(key))
-		c.Providers[name] = p
-	}
-	for i := range c.Auth.Keys {
-		k := &c.Auth.Keys[i]
-		if k.Key == "" {
-			k.Key = Secret(strings.TrimSpace(env[k.KeyEnv]))
-		}
-		if k.Key == "" {
-			errs = append(errs, fmt.Errorf("auth.keys[%d] has no key; set key, or key_env to a variable that is set", i))
-		}
-	}
-	return errors.Join(errs...)
-}
-
 func readText(file string) (string, error) {
 	content, err := os.ReadFile(file)
 	if err == nil {
@@ -86,9 +56,14 @@ func readText(file string) (string, error) {
 	return string(content), err
 }
 
+// File returns the file that replaces the guard, judge or detector prompt, or "".
+func (p Prompts) File(name string) string {
+	return map[string]string{"guard": p.Guard, "judge": p.Judge, "detector": p.Detector}[name]
+}
+
 // Prompt returns the text of the guard, judge or detector prompt.
 func (c *Config) Prompt(name string) (string, error) {
-	file := map[string]string{"guard": c.Prompts.Guard, "judge": c.Prompts.Judge, "detector": c.Prompts.Detector}[name]
+	file := c.Prompts.File(name)
 	if file == "" {
 		return presets.Prompt(name), nil
 	}

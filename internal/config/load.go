@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
 	"github.com/knadh/koanf/providers/confmap"
 	"github.com/knadh/koanf/v2"
 
@@ -99,6 +97,8 @@ var presetTiers = sync.OnceValue(func() map[string]map[string][]string {
 	return tiers
 })
 
+var keySources = []string{"api_key", "api_key_env", "api_key_file"}
+
 type loader struct {
 	k   *koanf.Koanf
 	err error
@@ -113,41 +113,8 @@ func (l *loader) yaml(source string, content []byte) {
 	l.merge(source, tree)
 }
 
-// pasteHint names what copying from a page or an editor leaves in a file, and is hard to see.
-func pasteHint(content string) string {
-	switch content = "\n" + content; {
-	case strings.Contains(content, "\n```"):
-		return "; remove the ``` lines around it"
-	case strings.Contains(content, "\u00a0"):
-		return "; replace its non-breaking spaces with plain ones"
-	case strings.Contains(content, "\n\t"):
-		return "; indent with spaces, not tabs"
-	}
-	return ""
-}
-
-func decodeYAML(content []byte) (tree any, err error) {
-	if content, err = Text(content); err != nil {
-		return nil, err
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(string(content), "\r\n", "\n")))
-	for {
-		var document any
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return tree, nil
-		case err != nil: // without the source lines, which may hold keys
-			return nil, errors.New("not valid YAML: " + yaml.FormatError(err, false, false) + pasteHint(string(content)))
-		case document != nil && tree != nil:
-			return nil, errors.New("holds more than one YAML document; remove the --- between them")
-		case document != nil:
-			tree = document
-		}
-	}
-}
-
 func (l *loader) set(source string, path []string, value string) {
-	var tree any = typed(value)
+	var tree any = typed(strings.TrimSpace(value)) // an env file or a Secret may leave a line end on it
 	for _, key := range slices.Backward(path) {
 		tree = map[string]any{key: tree}
 	}
@@ -169,34 +136,11 @@ func (l *loader) merge(source string, tree any) {
 			l.k.Delete("providers\x00" + name)
 		}
 		// A layer's own way to get the key replaces that of the layers below.
-		if sources := []string{"api_key", "api_key_env", "api_key_file"}; slices.ContainsFunc(sources, func(key string) bool { return fields[key] != nil }) {
-			for _, key := range sources {
+		if slices.ContainsFunc(keySources, func(key string) bool { return fields[key] != nil }) {
+			for _, key := range keySources {
 				l.k.Delete("providers\x00" + name + "\x00" + key)
 			}
 		}
 	}
 	l.err = errors.Join(l.err, l.k.Load(confmap.Provider(values, ""), nil))
-}
-
-// envPath returns the key that an environment variable sets. Other programs
-// define SLUICE_ variables too, as Kubernetes does for a Service named sluice,
-// so a name without __ counts only if it is, or is plainly meant as, a key.
-func envPath(name string) ([]string, bool) {
-	rest, ok := strings.CutPrefix(name, "SLUICE_")
-	if !ok {
-		return nil, false
-	}
-	path := strings.Split(strings.ToLower(rest), "__")
-	if len(path) > 1 {
-		return path, true
-	}
-	for _, section := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
-		if isNear(path[0], keyOf(section)) {
-			return path, true
-		}
-		if key, ok := strings.CutPrefix(path[0], keyOf(section)+"_"); ok && section.Type.Kind() == reflect.Struct && slices.Contains(keysOf(section.Type), key) {
-			return path, true // refused, with the spelling that works
-		}
-	}
-	return nil, false
 }

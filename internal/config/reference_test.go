@@ -111,8 +111,8 @@ func (d *describer) structure(t reflect.Type, path string, standard any) object 
 }
 
 func TestSchemaAndReferenceFollowTheStructs(t *testing.T) {
-	standard, err := decodeYAML(defaults)
-	if err != nil {
+	var standard any
+	if err := yaml.Unmarshal(defaults, &standard); err != nil {
 		t.Fatal(err)
 	}
 	d := newDescriber(t)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/local"
@@ -26,13 +26,17 @@ type problems []error
 
 func (p *problems) add(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
 
+func (p problems) join() error {
+	slices.SortFunc(p, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errors.Join(p...)
+}
+
 // validate checks what no single value shows: how the keys refer to each other.
 func (c *Config) validate() error {
 	var p problems
-	for key, address := range map[string]string{"listen": c.Listen, "admin.listen": c.Admin.Listen} {
-		if _, _, err := net.SplitHostPort(address); err != nil && (address != "" || key == "listen") {
-			p.add("%s is %q; write host:port, such as 127.0.0.1:8402", key, address)
-		}
+	checkAddress(&p, "listen", c.Listen)
+	if c.Admin.Listen != "" {
+		checkAddress(&p, "admin.listen", c.Admin.Listen)
 	}
 	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
 		p.add("tls needs both cert_file and key_file")
@@ -52,8 +56,14 @@ func (c *Config) validate() error {
 	c.validateProviders(&p)
 	c.validateModels(&p)
 	c.validateKinds(&p)
-	slices.SortFunc(p, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
-	return errors.Join(p...)
+	return p.join()
+}
+
+func checkAddress(p *problems, key, address string) {
+	_, port, _ := net.SplitHostPort(address) // an error leaves the port empty
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		p.add("%s is %q; write host:port, such as 127.0.0.1:8402", key, address)
+	}
 }
 
 func (c *Config) validateProviders(p *problems) {
@@ -109,7 +119,7 @@ func (c *Config) validateModels(p *problems) {
 	for i := range c.Routers {
 		r, key := &c.Routers[i], fmt.Sprintf("routers[%d]", i)
 		model(key+".model", &r.Model, false)
-		if r.When == "" || r.Model == "" && r.Tier == "" && r.Level == "" && !r.Block {
+		if acts := r.Model != "" || r.Tier != "" || r.Level != "" || r.Block; r.When == "" || !acts {
 			p.add("%s needs `when`, and one of model, tier, level and block", key)
 		}
 	}
@@ -143,30 +153,4 @@ func (c *Config) validateKinds(p *problems) {
 			p.add("unknown key %q; did you mean %q?", "privacy.kinds."+name, "privacy.kinds."+nearest(name, known))
 		}
 	}
-}
-
-// IsLoopback reports whether a host, with or without a port, is this machine alone.
-func IsLoopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		return ip.Unmap().IsLoopback()
-	}
-	host = strings.ToLower(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost")
-}
-
-// CheckExposure refuses a listener on which strangers could spend the providers' keys.
-func (c *Config) CheckExposure(listen string) error {
-	if IsLoopback(listen) || len(c.Auth.Keys) > 0 || c.Auth.AllowOpen {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
-		if p := c.Providers[name]; !p.Local && (p.APIKey != "" || len(p.Headers) > 0) {
-			return fmt.Errorf("listen is %q, beyond loopback, and anyone who can connect could spend the key of provider %s; "+
-				"set auth.keys, or auth.allow_open: true if the network keeps others out", listen, name)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,36 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// IsLoopback reports whether a host, with or without a port, is this machine alone.
+func IsLoopback(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return ip.Unmap().IsLoopback()
+	}
+	host = strings.ToLower(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// CheckExposure refuses a listener on which strangers could spend the providers' keys.
+func (c *Config) CheckExposure(listen string) error {
+	if IsLoopback(listen) || len(c.Auth.Keys) > 0 || c.Auth.AllowOpen {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
+		if p := c.Providers[name]; !p.Local && (p.APIKey != "" || len(p.Headers) > 0) {
+			return fmt.Errorf("listen is %q, beyond loopback, and anyone who can connect could spend the key of provider %s; "+
+				"set auth.keys, or auth.allow_open: true if the network keeps others out", listen, name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// A Secret is a string that is hidden when the configuration is printed.
+type Secret string
+
+const hidden = "(hidden)"
+
+// MarshalText hides the secret.
+func (s Secret) MarshalText() ([]byte, error) {
+	if s == "" {
+		return nil, nil
+	}
+	return []byte(hidden), nil
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableUse  = regexp.MustCompile(`\$\{[A-Za-z_].*\}|\$\([A-Z_][A-Z0-9_]*\)|(^| )\$[A-Z_][A-Z0-9_]*$`)
+)
+
+// checkSecret refuses what only stands for a secret. As a client's key or a token, anyone could guess it.
+func checkSecret(text, path string) error {
+	switch {
+	case text == hidden:
+		return fmt.Errorf("%s is %s, as `sluice config` prints it; write the real value, or remove it", path, hidden)
+	case variableUse.MatchString(text):
+		return fmt.Errorf("%s names a variable, and sluice expands none; use api_key_env or key_env, or set it with a SLUICE_ variable", path)
+	}
+	return nil
+}
+
+// readKeys fetches the keys that the configuration points to.
+func (c *Config) readKeys(env map[string]string) error {
+	var p problems
+	for name, provider := range c.Providers {
+		if err := provider.readKey(env); err != nil {
+			p.add("providers.%s.%w", name, err)
+		}
+		for header, value := range provider.Headers {
+			provider.Headers[header] = trimmed(value)
+		}
+		c.Providers[name] = provider
+	}
+	for i := range c.Auth.Keys {
+		k := &c.Auth.Keys[i]
+		if k.Key = trimmed(k.Key); k.Key == "" {
+			k.Key = trimmed(env[k.KeyEnv])
+		}
+		if k.Key == "" {
+			p.add("auth.keys[%d] has no key; set key, or key_env to the name of a variable that is set", i)
+		}
+	}
+	return p.join()
+}
+
+// readKey fills in APIKey. Its errors begin with the field at fault.
+func (p *Provider) readKey(env map[string]string) error {
+	field := "api_key"
+	switch {
+	case p.APIKey != "":
+	case p.APIKeyFile != "":
+		content, err := readText(p.APIKeyFile)
+		if err != nil {
+			return fmt.Errorf("api_key_file: %w", err)
+		}
+		if field, p.APIKey = "api_key_file", trimmed(content); p.APIKey == "" {
+			return fmt.Errorf("api_key_file: %s is empty", p.APIKeyFile)
+		}
+	case p.APIKeyEnv != "":
+		value, isSet := env[p.APIKeyEnv]
+		if !isSet && !variableName.MatchString(p.APIKeyEnv) { // it is printed, so it must not be the key
+			return errors.New("api_key_env must be a variable's name, such as OPENAI_API_KEY, with no $; the key itself goes in api_key")
+		}
+		field, p.APIKey = "api_key_env", Secret(value)
+	}
+	if p.APIKey = trimmed(p.APIKey); strings.ContainsFunc(string(p.APIKey), unicode.IsControl) {
+		return fmt.Errorf("%s gives more than one line; it must give the key alone", field)
+	}
+	return nil
+}
+
+func trimmed[S ~string](s S) Secret { return Secret(strings.TrimSpace(string(s))) }
