@@ -63,7 +63,9 @@ func (d document) get(key string) (string, error) {
 		return "", errors.New("the config file is not valid YAML in UTF-8; correct the file itself")
 	}
 	own, err := parse(block)
-	if _, isSet := own[key]; err != nil || len(own) > 1 || len(own) == 1 && !isSet || !reflect.DeepEqual(own[key], whole[key]) {
+	value := own[key]
+	delete(own, key)
+	if err != nil || len(own) > 0 || !reflect.DeepEqual(value, whole[key]) {
 		return "", errLayout
 	}
 	return block, nil

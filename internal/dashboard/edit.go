@@ -53,7 +53,7 @@ func (d *Dashboard) section(name string) section {
 	} else {
 		c := d.proxy.Engine().Config
 		s.Text, err = c.Prompt(name)
-		s.File = map[string]string{"guard": c.Prompts.Guard, "judge": c.Prompts.Judge, "detector": c.Prompts.Detector}[name]
+		s.File = c.Prompts.File(name)
 		if s.File != "" && err == nil {
 			err = checkWritable(s.File)
 		} else if s.File == "" && d.file != "" {

@@ -45,8 +45,9 @@ func (d *Dashboard) guard(check func(*config.Config, *http.Request) error) func(
 // checkHost stops DNS rebinding, by which a web page reaches a loopback listener under its own site's name.
 func checkHost(c *config.Config, r *http.Request) error {
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	if !config.IsLoopback(c.Admin.Listen) || config.IsLoopback(host) || net.ParseIP(host) != nil || host == "host.docker.internal" ||
-		slices.ContainsFunc(c.Auth.Hosts, func(name string) bool { return strings.EqualFold(name, host) }) {
+	ofNoSite := config.IsLoopback(host) || net.ParseIP(host) != nil || host == "host.docker.internal"
+	listed := slices.ContainsFunc(c.Auth.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
+	if ofNoSite || listed || !config.IsLoopback(c.Admin.Listen) {
 		return nil
 	}
 	return refusal.New(http.StatusForbidden, "host_not_allowed", "this listener answers only to localhost; to reach it by another name, add that to auth.hosts")
@@ -54,7 +55,9 @@ func checkHost(c *config.Config, r *http.Request) error {
 
 // checkReach keeps a dashboard without a token to this machine.
 func checkReach(c *config.Config, r *http.Request) error {
-	if c.Admin.Token != "" || (c.Admin.Listen == "" || config.IsLoopback(c.Admin.Listen)) && config.IsLoopback(r.RemoteAddr) && config.IsLoopback(r.Host) {
+	listensHere := c.Admin.Listen == "" || config.IsLoopback(c.Admin.Listen)
+	calledFromHere := config.IsLoopback(r.RemoteAddr) && config.IsLoopback(r.Host)
+	if c.Admin.Token != "" || listensHere && calledFromHere {
 		return nil
 	}
 	return refusal.New(http.StatusForbidden, "dashboard_off", "beyond loopback the dashboard is off until admin.token is set")

@@ -2,12 +2,12 @@ package dashboard
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/sluice-proxy/sluice/internal/telemetry"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 const (
@@ -16,24 +16,26 @@ const (
 )
 
 var (
-	levels = []string{"S1", "S2", "S3"}
-	tiers  = []string{"SIMPLE", "MEDIUM", "COMPLEX", "RESEARCH", "REASONING"}
 	// spans are the charts' time spans, and steps the seconds that one bar covers in each.
 	spans = [...]string{"10m", "1h", "24h"}
 	steps = [len(spans)]int64{10, 60, 24 * 60}
 )
 
-// A bar counts the requests of one step. Each array's first place is for those with no level, or no tier.
+// A bar counts the requests of one step by the name of their level and tier, which is "" for none.
 type bar struct {
-	Start  int64  `json:"start"` // in Unix seconds
-	Levels [4]int `json:"levels"`
-	Tiers  [6]int `json:"tiers"`
+	Start  int64          `json:"start"` // in Unix seconds
+	Levels map[string]int `json:"levels"`
+	Tiers  map[string]int `json:"tiers"`
 }
+
+func newBar(start int64) bar { return bar{start, map[string]int{}, map[string]int{}} }
 
 // lastCall is how the latest request to a provider went.
 type lastCall struct {
 	Time   time.Time `json:"time"`
 	Status int       `json:"status"`
+	// Error is the code of what went wrong after the status, such as a stream that was cut.
+	Error string `json:"error,omitempty"`
 }
 
 // traffic is what this process has served, in a fixed amount of memory.
@@ -48,7 +50,6 @@ type traffic struct {
 
 func (t *traffic) add(r *telemetry.Record) {
 	end := r.Time.Add(r.Duration)
-	level, tier := slices.Index(levels, r.Level)+1, slices.Index(tiers, r.Tier)+1
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	entry := &t.recent[t.sums.Requests%recentKept]
@@ -58,22 +59,23 @@ func (t *traffic) add(r *telemetry.Record) {
 		t.kinds[kind] += n
 	}
 	if provider, _, ok := strings.Cut(r.Model, "/"); ok {
-		t.calls[provider] = lastCall{end, r.Status}
+		t.calls[provider] = lastCall{end, r.Status, r.Error}
 	}
 	for span, step := range steps {
 		n := end.Unix() / step
 		b := &t.charts[span][n%bars]
-		if b.Start != n*step {
-			*b = bar{Start: n * step}
+		if b.Start != n*step || b.Levels == nil {
+			*b = newBar(n * step)
 		}
-		b.Levels[level]++
-		b.Tiers[tier]++
+		b.Levels[r.Level]++
+		b.Tiers[r.Tier]++
 	}
 }
 
 type trafficView struct {
 	Sums   telemetry.Sums    `json:"sums"`
 	Kinds  map[string]int    `json:"kinds"`
+	Tiers  []router.Tier     `json:"tiers"` // from cheap to dear
 	Step   int64             `json:"step"`
 	Bars   []bar             `json:"bars"`   // the oldest first
 	Recent []telemetry.Entry `json:"recent"` // the newest first
@@ -83,15 +85,19 @@ type trafficView struct {
 func (t *traffic) view(span int, now time.Time) trafficView {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	v := trafficView{Sums: t.sums, Kinds: maps.Clone(t.kinds), Step: steps[span], Recent: []telemetry.Entry{}, calls: maps.Clone(t.calls)}
+	v := trafficView{
+		Sums: t.sums, Kinds: maps.Clone(t.kinds), Tiers: router.Tiers(),
+		Step: steps[span], Recent: []telemetry.Entry{}, calls: maps.Clone(t.calls),
+	}
 	for i := range min(t.sums.Requests, recentKept) {
 		v.Recent = append(v.Recent, t.recent[(t.sums.Requests-1-i)%recentKept])
 	}
 	last := now.Unix() / v.Step
 	for n := max(last-bars+1, 0); n <= last; n++ {
-		b := t.charts[span][n%bars]
-		if b.Start != n*v.Step {
-			b = bar{Start: n * v.Step}
+		b := newBar(n * v.Step)
+		if kept := t.charts[span][n%bars]; kept.Start == b.Start {
+			maps.Copy(b.Levels, kept.Levels)
+			maps.Copy(b.Tiers, kept.Tiers)
 		}
 		v.Bars = append(v.Bars, b)
 	}

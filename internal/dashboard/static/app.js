@@ -49,8 +49,9 @@ function dollars(amount) {
 
 // Overview
 
-const LEVELS = [["none", "Not read"], ["S1", "S1 unchanged"], ["S2", "S2 markers"], ["S3", "S3 local"]];
-const TIERS = [["none", "None"], ...["SIMPLE", "MEDIUM", "COMPLEX", "RESEARCH", "REASONING"].map((tier) => [tier, words(tier)])];
+// A chart's series are [name, label]. The first, with no name, shows only if it has requests.
+const LEVELS = [["", "Not read"], ["S1", "S1 unchanged"], ["S2", "S2 markers"], ["S3", "S3 local"]];
+const tierSeries = (tiers) => [["", "None"], ...tiers.map((tier) => [tier, words(tier)])];
 let span = "10m";
 let drawn = "";
 
@@ -73,22 +74,24 @@ function drawFigures({ sums, recent, shadow, started }) {
 }
 
 function drawChart(key, title, series, { bars, step }) {
-  const totals = series.map((_, i) => bars.reduce((sum, bar) => sum + bar[key][i], 0));
-  const tallest = Math.max(2, ...bars.map((bar) => bar[key].reduce((a, b) => a + b)));
+  const stacks = bars.map((bar) => series.map(([name]) => bar[key][name] ?? 0));
+  const hues = series.map(([name]) => name || "none");
+  const totals = series.map((_, i) => stacks.reduce((sum, stack) => sum + stack[i], 0));
+  const tallest = Math.max(2, ...stacks.map((stack) => stack.reduce((a, b) => a + b)));
   const unit = 10 ** Math.floor(Math.log10(tallest / 2));
   const top = 2 * unit * Math.ceil(tallest / 2 / unit);
   const describe = (counts) => series.flatMap(([, label], i) => (counts[i] ? [`${label}: ${count(counts[i])}`] : [])).join(", ") || "no requests";
-  const columns = bars.map((bar) => {
-    const column = el("div", "", ...bar[key].map((n, i) => {
-      const part = el("i", series[i][0]);
+  const columns = stacks.map((stack, at) => {
+    const column = el("div", "", ...stack.map((n, i) => {
+      const part = el("i", hues[i]);
       part.style.height = `${(100 * n) / top}%`;
       return n ? part : null;
     }));
-    column.title = `${clock(bar.start * 1000, step < 60)}  ${describe(bar[key])}`;
+    column.title = `${clock(bars[at].start * 1000, step < 60)}  ${describe(stack)}`;
     return column;
   });
   fill($(key), [
-    el("figcaption", "", el("b", "", title), el("span", "legend", ...series.map(([name, label], i) => (i || totals[i] ? el("span", name, label) : null)))),
+    el("figcaption", "", el("b", "", title), el("span", "legend", ...series.map(([name, label], i) => (name || totals[i] ? el("span", hues[i], label) : null)))),
     Object.assign(el("div", "chart",
       el("div", "y", ...[top, top / 2, 0].map((n) => el("span", "", count(n)))),
       el("div", "bars", ...columns),
@@ -121,6 +124,7 @@ function health({ failing, last, problem }) {
   if (problem) return ["bad", "Not ready"];
   if (failing) return ["bad", "Failing"];
   if (!last) return ["none", "No answer yet"];
+  if (last.error === "upstream_stream_failed") return ["warn", "Answer cut short"];
   if (last.status === 429) return ["warn", "Rate limited"];
   if (last.status === 401 || last.status === 403) return ["warn", "Key refused"];
   return last.status >= 500 ? ["warn", `Error ${last.status}`] : ["good", "Answering"];
@@ -167,7 +171,7 @@ async function refresh() {
   drawn = text;
   drawFigures(state);
   drawChart("levels", "By privacy level", LEVELS, state);
-  drawChart("tiers", "By tier", TIERS, state);
+  drawChart("tiers", "By tier", tierSeries(state.tiers), state);
   drawKinds(state.kinds);
   fill($("providers"), state.providers.map(providerRow));
   if (paused) return;
