@@ -4,6 +4,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ func (d *Doctor) fail(format string, args ...any) {
 // Examine runs every check, and returns an error if any failed.
 func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, lasting *engine.Lasting) error {
 	c := e.Config
-	if err := c.CheckExposure(c.Listen); err != nil {
+	if err := canListen(c); err != nil {
 		d.fail("config: %v", err)
 	} else {
 		d.ok("config")
@@ -70,6 +71,16 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, lasting *engine.
 	return nil
 }
 
+// canListen makes the checks of the configuration that only serving needs.
+func canListen(c *config.Config) error {
+	if c.TLS.CertFile != "" {
+		if _, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile); err != nil {
+			return fmt.Errorf("%w; check tls.cert_file and tls.key_file", err)
+		}
+	}
+	return c.CheckExposure(c.Listen)
+}
+
 func namedModels(e *engine.Engine) []plan.Target {
 	models := slices.Clone(e.Planner.Configured())
 	for _, name := range []string{e.Config.Routing.JudgeModel, e.Config.Privacy.DetectorModel} {
@@ -82,10 +93,7 @@ func namedModels(e *engine.Engine) []plan.Target {
 }
 
 func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault bool, models []plan.Target) {
-	setKey := "set providers." + p.Name + ".api_key_env"
-	if p.APIKeyEnv != "" {
-		setKey = "set $" + p.APIKeyEnv
-	}
+	setKey := "set " + keySource(p)
 	switch {
 	case p.Local && len(models) == 0 && !isDefault:
 		d.note("provider %s: no model of it is in use", p.Name)
@@ -111,7 +119,7 @@ func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault b
 		d.fail("provider %s does not answer (%v); check providers.%[1]s.base_url, and the network, HTTPS_PROXY or ca_file", p.Name, err)
 		return
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		d.fail("provider %s refuses its key (status %d); %s to a valid one", p.Name, status, setKey)
+		d.fail("provider %s refuses its key (status %d); %s to a valid key", p.Name, status, setKey)
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
 		d.note("provider %s answers, but lists no models, so its key was not tested; check that its base_url ends in /v1", p.Name)
 	case status != http.StatusOK:
@@ -119,11 +127,26 @@ func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault b
 	default:
 		d.ok("provider %s", p.Name)
 	}
-	for _, t := range models {
-		if isOllama {
+	if isOllama {
+		for _, t := range models {
 			d.ollamaModel(ctx, p.Models, t)
 		}
 	}
+}
+
+// keySource names where a provider's key comes from, or could.
+func keySource(p *provider.Provider) string {
+	switch {
+	case p.APIKeyFile != "":
+		return "the content of " + p.APIKeyFile
+	case p.APIKeyEnv != "":
+		return "$" + p.APIKeyEnv
+	case p.APIKey != "":
+		return "providers." + p.Name + ".api_key"
+	case p.HasKey():
+		return "the credential in providers." + p.Name + ".headers or base_url"
+	}
+	return "providers." + p.Name + ".api_key or api_key_env"
 }
 
 const patience = 15 * time.Second

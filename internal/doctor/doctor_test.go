@@ -46,17 +46,20 @@ func TestEachFailureNamesItsFix(t *testing.T) {
 		}
 	}))
 	defer cloud.Close()
-	gone := httptest.NewServer(nil)
-	gone.Close()
+	// It hangs up. A closed port could be taken by another test's server.
+	gone := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer gone.Close()
 	out, err := examine(t, Doctor{}, fmt.Sprintf(`
+tls: {cert_file: absent.pem, key_file: absent.pem}
 providers:
   openai: {base_url: %s, api_key: good}
   stale: {base_url: %[1]s, api_key: hush}
   keyless: {base_url: %[1]s, api_key_env: MY_KEY}
   ollama: {base_url: %s}
 routing: {tiers: {SIMPLE: [keyless/x, openai/novel]}}`, cloud.URL, gone.URL))
-	want(t, out, "ok    provider openai", "FAIL  provider stale refuses its key", "set $MY_KEY", "ollama serve", "openai/novel has no known price")
-	if err == nil || err.Error() != "3 of the checks failed" || strings.Contains(out, "hush") {
+	want(t, out, "ok    provider openai", "FAIL  provider stale refuses its key", "set $MY_KEY", "ollama serve", "openai/novel has no known price",
+		"set providers.stale.api_key to a valid key", "check tls.cert_file")
+	if err == nil || err.Error() != "4 of the checks failed" || strings.Contains(out, "hush") {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
