@@ -45,6 +45,6 @@ func Get(name string) ([]byte, error) {
 
 // Prompt returns the built-in guard, judge or detector prompt, and "" for any other name.
 func Prompt(name string) string {
-	content, _ := files.ReadFile("prompts/" + name + ".md")
+	content, _ := files.ReadFile("prompts/" + strings.ToLower(name) + ".md")
 	return strings.TrimSpace(string(content))
 }

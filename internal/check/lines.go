@@ -37,10 +37,11 @@ func Lines(ctx context.Context, w io.Writer, e *engine.Engine, in io.Reader) err
 	out.SetEscapeHTML(false)
 	number := 1
 	for ; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))) // joined files have a mark each
+		if len(line) == 0 {
 			continue
 		}
-		v, err := judge(ctx, e, lines.Bytes())
+		v, err := judge(ctx, e, line)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
 		}

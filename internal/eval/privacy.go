@@ -86,7 +86,7 @@ func (s shares) countValues(row privacyRow, findings []detect.Finding, local boo
 		chars = append(chars, char{counts: unicode.IsLetter(r) || unicode.IsNumber(r), hidden: len(findings) > 0 && findings[0].Start <= i})
 	}
 	for _, span := range row.Spans {
-		if span.Start == nil || span.End == nil || *span.Start != math.Trunc(*span.Start) || *span.End != math.Trunc(*span.End) {
+		if !isWhole(span.Start) || !isWhole(span.End) {
 			return errors.New(`a span needs whole numbers in "start" and "end"`)
 		}
 		end := min(*span.End, float64(len(chars)))
@@ -111,3 +111,5 @@ func (s shares) countValues(row privacyRow, findings []detect.Finding, local boo
 	s.count("texts with values sent to S3", local)
 	return nil
 }
+
+func isWhole(n *float64) bool { return n != nil && *n == math.Trunc(*n) }

@@ -53,6 +53,7 @@ func TestPrivacyNamesTheBadLine(t *testing.T) {
 	for rows, want := range map[string]string{
 		"\n":                                     "no rows",
 		"\ntext,level":                           "line 2 is not a JSON object",
+		"{\"text\":\"M\xfcller\"}":               "line 1 is not UTF-8",
 		`{"text":1}`:                             "wrong type",
 		`{"level":"S1"}`:                         `line 1: the row needs a "text"`,
 		`{"text":"a"}`:                           `needs a "level"`,

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // eachRow calls use with every row of a JSON Lines file. Errors name the line and never quote it.
@@ -22,12 +23,15 @@ func eachRow[Row any](r io.Reader, use func(Row) error) error {
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
 			continue
 		}
+		if !utf8.Valid(line) { // encoding/json would change the text, and so its score
+			return fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", number)
+		}
 		var row Row
 		if err := json.Unmarshal(line, &row); err != nil {
 			if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) && wrong.Field != "" {
 				return fmt.Errorf("line %d: the field %q has the wrong type", number, strings.ToLower(wrong.Field))
 			}
-			return fmt.Errorf("line %d is not a JSON object; save the file as UTF-8 with one object on each line", number)
+			return fmt.Errorf("line %d is not a JSON object; write one object on each line", number)
 		}
 		if err := use(row); err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
