@@ -201,11 +201,20 @@ func call(t *testing.T, method, url, key, body string) (int, string) {
 	return resp.StatusCode, string(answer)
 }
 
+var portsTried atomic.Int64
+
+// freePort returns a port for another process to listen on, and never the same one twice. It lies
+// below those that the system hands out, so that no other test gets it in the meantime.
 func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	for range 100 {
+		port := fmt.Sprint(20000 + (int64(os.Getpid())*100+portsTried.Add(1))%10000)
+		if listener, err := net.Listen("tcp", ":"+port); err == nil {
+			must(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatal("found no free port")
+	return ""
 }
 
 func await(t *testing.T, what string, done func() bool) {

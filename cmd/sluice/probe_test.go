@@ -39,7 +39,7 @@ func TestProbe(t *testing.T) {
 		{[]string{"localhost:8402"}, "is not a URL"},
 	} {
 		root := rootCommand()
-		root.SetArgs(append([]string{"probe"}, c.args...))
+		root.SetArgs(append([]string{"probe", "--timeout", "1m"}, c.args...))
 		if got := fmt.Sprint(root.Execute()); !strings.Contains(got, c.want) {
 			t.Errorf("probe %v: got %s, want %s", c.args, got, c.want)
 		}
