@@ -36,17 +36,6 @@ func chatRequest(r *request, _ Options) obj {
 	return out
 }
 
-// commonEffort brings an effort into the range that every reasoning model accepts.
-func commonEffort(effort string) string {
-	switch effort {
-	case "minimal":
-		return "low"
-	case "", "none", "low", "medium":
-		return effort
-	}
-	return "high"
-}
-
 func chatTools(tools []tool) []obj {
 	var out []obj
 	for _, t := range tools {
@@ -166,8 +155,7 @@ func (a *answer) readChat(v gjson.Result, field string) error {
 	for _, c := range m.Get("tool_calls").Array() {
 		index, id, name := c.Get("index").Int(), c.Get("id").Str, c.Get("function.name").Str
 		b := a.calls[index]
-		// Gemini gives parallel calls the same index. Only a new id, or a name after whole arguments, tells them apart.
-		if b == nil || field == "message" || name != "" && id != b.callID && (id != "" || isObject(b.body.String())) {
+		if b == nil || field == "message" || startsAnother(b, id, name) {
 			b = a.newCall(index, id, name)
 		} else if name != b.name && b.body.Len() == 0 {
 			b.name += name
@@ -177,4 +165,13 @@ func (a *answer) readChat(v gjson.Result, field string) error {
 		}
 	}
 	return nil
+}
+
+// startsAnother reports whether a delta at b's index begins a new call. Gemini gives parallel calls the same index,
+// and only a new id, or a name after whole arguments, tells them apart.
+func startsAnother(b *block, id, name string) bool {
+	if name == "" || id == b.callID {
+		return false
+	}
+	return id != "" || isObject(b.body.String())
 }

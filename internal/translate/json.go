@@ -81,3 +81,11 @@ func first(v gjson.Result, paths ...string) gjson.Result {
 	}
 	return gjson.Result{}
 }
+
+// asksNothing reports whether v is null, false, zero or empty: frameworks send such defaults for fields never set.
+func asksNothing(v gjson.Result) bool {
+	if v.Type == gjson.JSON {
+		return strings.TrimSpace(v.Raw[1:len(v.Raw)-1]) == ""
+	}
+	return v.Type != gjson.True && v.Num == 0 && v.Str == ""
+}

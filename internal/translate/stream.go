@@ -182,8 +182,9 @@ func (s *stream) flush() {
 			s.writer.delta(b, body[s.sent:])
 			s.sent = len(body)
 		}
-		if !a.done && (s.head == len(a.blocks)-1 || b.kind == callBlock && !isObject(body)) {
-			return
+		latest := s.head == len(a.blocks)-1
+		if !a.done && (latest || b.kind == callBlock && !isObject(body)) {
+			return // more of it may come
 		}
 		s.writer.close(b)
 		b.closed, s.opened, s.sent = true, false, 0

@@ -45,16 +45,6 @@ type Options struct {
 	MaxOutput int
 }
 
-// Unsupported is the error for a request that cannot be translated. It holds no text of the conversation.
-type Unsupported struct {
-	Field string // where in the request, such as messages[2].content[0]
-	Fix   string // what to do instead
-}
-
-func (e *Unsupported) Error() string {
-	return fmt.Sprintf("%s cannot be translated for this model; %s", e.Field, e.Fix)
-}
-
 // Exchange is a translated request that awaits its answer.
 type Exchange struct {
 	// Request is the body to send upstream.
