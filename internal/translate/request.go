@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -78,7 +77,7 @@ func (r *request) add(m message) {
 	if n := len(r.messages); n > 0 && r.messages[n-1].role == m.role && (m.role == "assistant" || m.role == "system") {
 		last := &r.messages[n-1]
 		last.parts, last.calls = append(last.parts, m.parts...), append(last.calls, m.calls...)
-		last.reasoning = cmp.Or(m.reasoning, last.reasoning)
+		last.reasoning += m.reasoning
 	} else if m.role != "system" || len(m.parts) > 0 {
 		r.messages = append(r.messages, m)
 	}
@@ -125,4 +124,20 @@ func (r *request) check() {
 			}
 		}
 	}
+}
+
+// forAnswer returns a copy of the little that translating the answer needs. An exchange lives as long as its stream,
+// and any string that gjson has read is a slice of the whole body, which it would keep in memory.
+func (r *request) forAnswer() *request {
+	kept := &request{
+		model: strings.Clone(r.model), choice: strings.Clone(r.choice), forced: strings.Clone(r.forced),
+		serial: r.serial, echo: r.echo,
+	}
+	for _, t := range r.tools {
+		kept.tools = append(kept.tools, tool{
+			name: strings.Clone(t.name), kind: strings.Clone(t.kind),
+			namespace: strings.Clone(t.namespace), ownName: strings.Clone(t.ownName),
+		})
+	}
+	return kept
 }

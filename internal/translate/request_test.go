@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -224,4 +225,32 @@ func FuzzRequest(f *testing.F) {
 			}
 		}
 	})
+}
+
+// An exchange lives as long as its stream, so one that kept the body would cost an agent's whole history per stream.
+func TestExchangeLetsGoOfTheConversation(t *testing.T) {
+	const size = 4 << 20
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // the second empties encoding/json's pools
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	for client, request := range conversations {
+		before := heap()
+		x := exchange(t, client, Ollama, request+strings.Repeat(" ", size))
+		x.Request = nil
+		if kept := heap() - before; kept > size/2 {
+			t.Errorf("%s: the exchange keeps %d bytes", client, kept)
+		}
+		runtime.KeepAlive(x)
+	}
+}
+
+func TestReasoningOfOneTurnIsKeptWhole(t *testing.T) {
+	x := exchange(t, Responses, Ollama, `{"input":[{"role":"user","content":"Look"},
+		{"type":"reasoning","id":"rs_sluice_1","summary":[{"text":"one "}]},{"role":"assistant","content":"Sure."},
+		{"type":"reasoning","id":"rs_sluice_2","summary":[{"text":"two"}]},{"type":"function_call","call_id":"c","name":"f"}]}`)
+	expect(t, x.Request, "messages.1.thinking", `"one two"`)
 }

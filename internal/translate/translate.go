@@ -88,7 +88,7 @@ var upstreams = map[Format]upstream{
 
 // New translates body, a request in the client's format, to the upstream's.
 func New(client, upstream Format, body []byte, opt Options) (*Exchange, error) {
-	x := &Exchange{client: clients[client], upstream: upstreams[upstream], request: new(request)}
+	x := &Exchange{client: clients[client], upstream: upstreams[upstream]}
 	if x.client.read == nil || x.upstream.write == nil || client == upstream {
 		return nil, &Unsupported{"a " + string(client) + " request", "call it through the " + string(upstream) + " API"}
 	}
@@ -96,16 +96,14 @@ func New(client, upstream Format, body []byte, opt Options) (*Exchange, error) {
 	if !ok {
 		return nil, errors.New("the request is not a JSON object")
 	}
-	r := x.request
-	r.model, r.stream = root.Get("model").Str, root.Get("stream").Bool()
+	r := &request{model: root.Get("model").Str, stream: root.Get("stream").Bool()}
 	x.client.read(r, root)
 	r.check()
 	out := x.upstream.write(r, opt)
 	if r.err != nil {
 		return nil, r.err
 	}
-	x.Request, x.Omitted = encode(out), r.omitted
-	r.messages = nil // an exchange lives as long as its stream
+	x.Request, x.Omitted, x.request = encode(out), r.omitted, r.forAnswer()
 	return x, nil
 }
 
