@@ -41,7 +41,7 @@ func (c *Client) Ask(ctx context.Context, model, system, user string, schema jso
 	if body, err = c.Fit(ctx, model, body); err != nil {
 		return nil, err
 	}
-	answer, err := c.call(ctx, c.ChatURL(), model, json.RawMessage(body))
+	answer, err := c.call(ctx, c.chatURL(), model, json.RawMessage(body))
 	if err != nil {
 		return nil, err
 	}

@@ -44,8 +44,8 @@ type Client struct {
 // direct ignores HTTPS_PROXY: a private prompt must not pass through one.
 var direct = &http.Client{Transport: &http.Transport{}}
 
-// ChatURL returns where chat requests go: Ollama's native /api/chat, or else /chat/completions.
-func (c *Client) ChatURL() string {
+// chatURL returns where chat requests go: Ollama's native /api/chat, or else /chat/completions.
+func (c *Client) chatURL() string {
 	if c.Ollama {
 		return c.nativeURL("chat")
 	}

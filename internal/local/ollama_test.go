@@ -28,7 +28,7 @@ func send(t *testing.T, c *Client, request []byte) (gjson.Result, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c.call(t.Context(), c.ChatURL(), "smollm2", json.RawMessage(body))
+	return c.call(t.Context(), c.chatURL(), "smollm2", json.RawMessage(body))
 }
 
 func TestOllamaCheckAndAsk(t *testing.T) {
