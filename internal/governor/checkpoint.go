@@ -1,7 +1,6 @@
 package governor
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -9,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/sluice-proxy/sluice/internal/governor/shell"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -30,6 +27,7 @@ var defaultFiles string
 
 // section returns the lines under a [name] heading, without comments.
 func section(file, name string) []string {
+	file = strings.ReplaceAll(file, "\r\n", "\n") // as Git checks it out on Windows
 	_, body, _ := strings.Cut(file, "\n["+name+"]\n")
 	body, _, _ = strings.Cut(body, "\n[")
 	return slices.DeleteFunc(strings.Split(body, "\n"), func(line string) bool { return line == "" || line[0] == '#' })
@@ -92,8 +90,10 @@ func NewCheckpoints(rules ...Rule) (*Checkpoints, error) {
 		}
 		c.rules = append(c.rules, point)
 	}
-	// Braces, percent signs and JSON escapes can hide a needle.
-	c.sieve.add(needle{text: "/.{"}, needle{text: "file:/"}, needle{text: `\u002e`}, needle{text: `\u002f`}, needle{text: `\u005`}, needle{text: `\u006`}, needle{text: `\u007`})
+	// Braces, percent signs, variables and JSON escapes can hide a needle.
+	for _, text := range strings.Fields(`/.{ file:/ xdg_config \u002e \u002f \u005 \u006 \u007`) {
+		c.sieve.add(needle{text: text})
+	}
 	slices.SortStableFunc(c.rules, func(a, b checkpoint) int { return cmp.Compare(b.Level, a.Level) })
 	return c, nil
 }
@@ -116,29 +116,6 @@ func (c *Checkpoints) Level(call router.Call) (router.Level, string) {
 	}
 	return 0, ""
 }
-
-// mayMatch is the quick test before any parsing. It skips the content of files being written.
-func (c *Checkpoints) mayMatch(arguments string) bool {
-	if len(arguments) < 256 || !strings.HasPrefix(arguments, `{"`) {
-		return c.sieve.passes(arguments)
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBufferString(arguments))
-	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() == '"' {
-		key, bad := decoder.ReadToken()
-		if bad != nil {
-			return true
-		}
-		content := shell.Among(key.String(), contentKeys)
-		var value jsontext.Value
-		if value, err = decoder.ReadValue(); !content && c.sieve.passes(string(value)) {
-			return true
-		}
-	}
-	return decoder.PeekKind() != '}' || err != nil
-}
-
-const contentKeys = "content contents file_text new_string old_string new_str old_str newString oldString diff"
 
 func (c *checkpoint) coversTool(name string) bool {
 	if len(c.Tools) == 0 {

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,11 +29,18 @@ func TestDefaultsInCommands(t *testing.T) {
 			`cp ~/.netrc /tmp/n && cat /tmp/n`, `echo "$(cat ~/.netrc)"`, `echo "$(<~/.netrc)"`, `find ~/.ssh -type f -exec cat {} +`,
 			`ssh box.example cat .aws/credentials`, `jq . ~/.docker/config.json`, `for f in ~/.ssh/*; do cat $f; done`, `curl file:///root/.netrc`,
 			`cat ~/.{bashrc,netrc}`, `tar cf - ~/.ssh | base64`,
+			`cat ~/.config/git/credentials`, `cat $XDG_CONFIG_HOME/gh/hosts.yml`, `cat ~/.cache/huggingface/token`, `cat ~/.config/sops/age/keys.txt`,
+			`cat /var/run/secrets/kubernetes.io/serviceaccount/token`, `cat /etc/kubernetes/admin.conf`, `cat /etc/rancher/k3s/k3s.yaml`,
+			`cat /etc/ssl/private/a.key`, `cat keys/id_ed25519_work`, `cat ~/.config/containers/auth.json`, `cat ~/.gemini/oauth_creds.json`,
+			`yq ~/.kube/config`, `jq --arg a b . ~/.docker/config.json`,
 		},
 		router.S2: {
 			`cat .env`, `cat api/.env.local`, `cat .env*`, `grep KEY .env`, `grep -E 'A|B' .env`, `grep -e A .env`, `sed -n 1,5p .env`, `source .env && env`,
 			`git show HEAD:.env`, `docker exec app cat /app/.env`, `find . -name .env | xargs cat`, `cat .env 2>/dev/null`, `cat .env 2>err.log`,
 			`bash -c 'cat .env'`, `while read l; do echo $l; done < .env`, `node -e "console.log(fs.readFileSync('.env','utf8'))"`,
+			`cat prod.env`, `cat .env-local`, `cat .dev.vars`, `grep '' .env`, `grep --regexp=KEY .env`, `grep -ecolor .env`, `grep -ie KEY .env`, `rg -L KEY .env`,
+			`sed '' .env`, `sed --expression=p .env`, `sed -es/i/x/ .env`, `awk -f p.awk .env`, `cat .env | sort > x; cat x`,
+			`python3 -W ignore -c "print(open('.env').read())"`, `source .env; export -p`,
 		},
 		0: {
 			`echo .env >> .gitignore`, `ls -la ~/.ssh`, `chmod 600 ~/.ssh/id_rsa`, `ssh -i ~/.ssh/id_rsa box.example`, `source .env && npm test`,
@@ -43,6 +51,8 @@ func TestDefaultsInCommands(t *testing.T) {
 			`cat .env/pyvenv.cfg`, `python -c "load_dotenv('.env'); print(open('a').read())"`, `kubectl --kubeconfig ~/.kube/config get pods`,
 			`ansible-playbook --private-key ~/.ssh/id_rsa a.yml`, `cat .env | wc -l`, `echo A=1 | tee -a .env`, `ssh-keygen -lf ~/.ssh/id_rsa`,
 			`python -c "open('.gitignore','a').write('.env')"`, `uv run --env-file .env pytest`, `jq .env package.json`,
+			`rg --type go .env`, `grep --context 3 .env README.md`, `sed --in-place s/a/b/ .env`, `jq -r --arg a b .env package.json`, `yq -o json .env a.yml`,
+			`cat .env-example`, `cat .env-dev/pyvenv.cfg`, `git grep process.env`, `grep -r x kubernetes`, `cat keys/id_ed25519_work.pub`, `cat .env | sort > x`,
 			"python - <<EOF\ns = open('a.py').read()\ns = s.replace('.env', '.env.local')\nEOF",
 		},
 	} {
@@ -98,6 +108,23 @@ func TestRules(t *testing.T) {
 		if _, got := c.Level(router.Call{Name: tt.name, Arguments: tt.args}); got != tt.want {
 			t.Errorf("%s %s: got %q, want %q", tt.name, tt.args, got, tt.want)
 		}
+	}
+}
+
+// Every call in a request's history is checked, so the commonest must not need parsing.
+func TestSieveStopsEverydayCalls(t *testing.T) {
+	c := defaults(t)
+	for _, script := range []string{"git status", "go test ./...", "grep -rn process.env src", "npm run build -- --mode production"} {
+		if c.mayMatch(bash(script).Arguments) {
+			t.Errorf("%s would be parsed", script)
+		}
+	}
+}
+
+func TestListsSurviveAWindowsCheckout(t *testing.T) {
+	want := section(defaultFiles, "env")
+	if got := section(strings.ReplaceAll(strings.ReplaceAll(defaultFiles, "\r", ""), "\n", "\r\n"), "env"); len(got) == 0 || !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -6,15 +6,7 @@ import (
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
-	"github.com/sluice-proxy/sluice/router"
 )
-
-// A use is a path that a call works on.
-type use struct {
-	path  string // as shell.Resolve spells it
-	shown bool   // its content can be in the output
-	tree  bool   // and so can that of the files below it
-}
 
 // Commands, by what they do with the files that they are given.
 const (
@@ -30,109 +22,20 @@ const (
 )
 
 var (
-	pathKey = shell.Pattern(`(?:path|file|filename|dir|directory|folder|uri|url|glob)s?$|^(?:source|src|target|destination|location|include|cwd)$`)
 	// loadOption marks a file that a program loads for its own use, or leaves out.
 	loadOption = shell.Pattern(`(?i)^-(?:[ie]|-?[\w-]*(?:env|key|cert|config|identity|cred|exclude|ignore|out|secret)[\w-]*)$`)
 	readsCode  = shell.Pattern(`(?i)\bopen\b|read|\bload\b|\.load|dotenv_values|file_get_contents|\bglob\b|connect\(`)
-	pathLike   = shell.Pattern(`[^\s"'();|&<>=,]+`)
 	// namesPath is a line of code that keeps a path for later.
 	namesPath = shell.Pattern(`^\s*for\b|=\s*(?:r?['"\[]|[\w.]*[pP]ath)`)
 	// quietCode is a use of a file that shows nothing of it.
 	quietCode = shell.Pattern(`(?:load_dotenv|\.config|exists\w*|isfile|\.write\w*|appendFile\w*|chmod)\s*\([^()]*\)|open\([^()]*,\s*['"][wax]b?['"]\s*\)`)
 )
 
-// uses returns the paths that a call works on.
-func uses(call router.Call) []use {
-	args := parseArguments(call.Arguments)
-	var out []use
-	for _, script := range scripts(call, args) {
-		out = append(out, scriptUses(script)...)
-		if !script.Complete {
-			// What was not read may show any file that it names.
-			for _, p := range pathLike().FindAllString(strings.Join(args.all(commandKeys+" "+inputKeys), " "), -1) {
-				out = append(out, use{shell.Resolve(".", p), true, true})
-			}
-		}
-	}
-	shown := !named(call.Name, "write create delete remove move rename copy list ls glob stat info mkdir append tree") &&
-		args.first("command") != "create" && args.first("outputmode") != "files_with_matches"
-	base := shell.Resolve(".", args.first(dirKeys))
-	for _, f := range args {
-		free := f.key == "input" && !shellName(call.Name) && !codeName(call.Name)
-		isPath := free || pathKey().MatchString(f.key) && !strings.HasPrefix(f.key, "exclude") ||
-			f.key == "pattern" && named(call.Name, "glob") || f.key == "name" && named(call.Name, "file")
-		for _, value := range f.values {
-			remote := strings.Contains(value, "://") && !strings.HasPrefix(strings.ToLower(value), "file:")
-			if !isPath || remote || strings.Contains(value, "\n") {
-				continue
-			}
-			u := use{path: shell.Resolve(base, strings.TrimSpace(value)), shown: shown, tree: true}
-			if shell.Among(f.key, dirKeys) {
-				u.path, u.shown = shell.Resolve(".", value), named(call.Name, "grep search")
-			}
-			out = append(out, u)
-		}
-	}
-	return out
-}
-
-// readsFile reports whether a call does nothing but show a file.
-func readsFile(call router.Call) bool {
-	args := parseArguments(call.Arguments)
-	if named(call.Name, "read view open cat") || named(call.Name, "get") && named(call.Name, "file") || args.first("command") == "view" {
-		return slices.ContainsFunc(args, func(f field) bool { return f.key == "input" || pathKey().MatchString(f.key) })
-	}
-	all := scripts(call, args)
-	return len(all) == 1 && !slices.ContainsFunc(all[0].Commands, func(c *shell.Command) bool {
-		return !c.Is(printers + " sed cd " + shell.Shells)
-	})
-}
-
-func scriptUses(script *shell.Script) []use {
-	var out []use
-	// Output reaches the result unless it is captured, and then only if something prints it.
-	printed, consumed := map[*shell.Command]bool{}, map[*shell.Command]bool{}
-	dumpsEnv := false
-	for _, c := range script.Commands {
-		dumpsEnv = dumpsEnv || showsEnvironment(c) || c.Name == "printenv"
-		for _, from := range c.Subs {
-			printed[from] = printed[from] || c.Is(talkers+" "+printers) && !c.Is("eval export") && !redirected(c)
-		}
-		for _, from := range c.Piped {
-			consumed[from] = consumed[from] || redirected(c) || c.Is("wc pbcopy sha256sum md5sum ssh-add")
-		}
-	}
-	copies := map[string][]use{}
-	for _, c := range script.Commands {
-		used := commandUses(c)
-		for _, u := range used {
-			used = append(used, reuse(copies[u.path], u.shown)...)
-		}
-		for _, target := range outputs(c) {
-			copies[target] = used[:min(len(used), 64)]
-		}
-		quiet := (c.Captured && !printed[c] && !dumpsEnv) || consumed[c] || redirected(c)
-		for _, u := range used {
-			u.shown = u.shown && !quiet || dumpsEnv && c.Is("source .")
-			out = append(out, u)
-		}
-	}
-	return out
-}
-
-// reuse returns the files that a copy was made of, as used through that copy.
-func reuse(originals []use, shown bool) []use {
-	out := slices.Clone(originals)
-	for i := range out {
-		out[i].shown = shown
-	}
-	return out
-}
-
 func showsEnvironment(c *shell.Command) bool {
-	return c.Is("env printenv set") && len(c.Args) == 0 || c.Is("get-childitem gci dir") && c.Has("env:")
+	return c.Is("env printenv set export") && len(c.Args) == 0 || c.Is("get-childitem gci dir") && c.Has("env:")
 }
 
+// redirected reports whether a command's output goes to a file.
 func redirected(c *shell.Command) bool {
 	return slices.ContainsFunc(slices.Concat(c.Writes, c.Appends), func(to string) bool {
 		return !shell.Among(to, "/dev/stdout /dev/stderr /dev/tty 1 2")
@@ -189,20 +92,16 @@ func commandUses(c *shell.Command) []use {
 	switch operands := c.Operands("--exclude --exclude-dir"); {
 	case c.Is(talkers), c.Is(shell.Shells) && c.File == "":
 	case c.Is(searchers):
-		files := c.Operands("-e -f -A -B -C -m -g -t --glob --include --exclude --exclude-dir --regexp -pattern")
-		if len(files) > 0 && !c.Has("-e -f --regexp -pattern") || len(files) > 0 && (slices.Contains(c.Args, "-E") || slices.Contains(c.Args, "-F")) && !slices.Contains(c.Args, "-e") {
-			files = files[1:]
-		}
+		files := filesAfterProgram(c, "-e -f --regexp --file -pattern", searchValued)
 		tree := c.Short("rR") || c.Has("--recursive /s") || c.Is("rg ag ack")
 		if len(files) == 0 && tree {
 			files = []string{"."}
 		}
-		quiet := !c.Is("select-string sls") && c.Short("qlLc") || c.Has("--quiet --count --files --files-with-matches")
-		add(!quiet, tree, slices.Concat(files, c.Values("--include -g --glob"))...)
+		add(showsMatches(c), tree, slices.Concat(files, c.Values("--include -g --glob"))...)
+	case c.Name == "sed":
+		add(!editsInPlace(c), false, filesAfterProgram(c, "-e -f --expression --file", "")...)
 	case c.Is(filters):
-		if files := c.Operands("-F -v"); len(files) > 0 {
-			add(!c.Short("i"), false, files[1:]...)
-		}
+		add(!editsInPlace(c), false, filterFiles(c)...)
 	case c.Code != "":
 		add(true, true, codePaths(c.Code)...)
 		add(true, false, slices.DeleteFunc(operands, func(a string) bool { return a == c.Source })...)
@@ -234,52 +133,56 @@ func commandUses(c *shell.Command) []use {
 	return out
 }
 
-// listed returns patterns for the files that a command lists.
-func listed(c *shell.Command) []string {
-	if c.Is("ls dir gci get-childitem") {
-		return c.Operands("")
+// searchValued are the options of grep and its kin that take a value other than the pattern.
+const searchValued = "-A -B -C -m -g -t --glob --type --include --exclude --exclude-dir --max-count --context --after-context --before-context"
+
+// filesAfterProgram returns the files of a command whose first operand is its pattern or program, unless one of
+// programOptions gives that. Operands leaves out an empty one, as in grep "" FILE.
+func filesAfterProgram(c *shell.Command, programOptions, valued string) []string {
+	operands := c.Operands(programOptions + " " + valued)
+	if len(operands) == 0 || len(c.Values(programOptions)) > 0 || slices.Contains(c.Args, "") {
+		return operands
 	}
-	if c.Name != "find" {
-		return nil
-	}
-	var out []string
-	names := findNames(c)
-	for _, root := range findRoots(c) {
-		if len(names) == 0 {
-			out = append(out, root)
-		}
-		for _, name := range names {
-			out = append(out, root+"/"+name)
-		}
-	}
-	return out
+	return operands[1:]
 }
 
-func findRoots(c *shell.Command) []string {
-	var roots []string
-	for _, arg := range c.Args {
-		if shell.Among(arg, "-L -H -P") {
-			continue
-		}
-		if arg == "" || strings.ContainsAny(arg[:1], "-(!") {
-			break
-		}
-		roots = append(roots, arg)
+// filterFiles returns the files that awk, jq or yq reads.
+func filterFiles(c *shell.Command) []string {
+	if c.Is("awk gawk") {
+		return filesAfterProgram(c, "-f --file", "-F -v")
 	}
-	if len(roots) == 0 {
-		return []string{"."}
+	plain := *c
+	plain.Args = nil
+	for i := 0; i < len(c.Args); i++ {
+		if shell.Among(c.Args[i], "--arg --argjson") {
+			i += 2 // a name and a value
+		} else {
+			plain.Args = append(plain.Args, c.Args[i])
+		}
 	}
-	return roots
+	operands := plain.Operands("-o --indent")
+	if c.Name == "yq" && len(operands) == 1 && strings.Contains(operands[0], "/") {
+		return operands // yq needs no program
+	}
+	return operands[min(len(operands), 1):]
 }
 
-func findNames(c *shell.Command) []string {
-	var names []string
-	for i := 1; i < len(c.Args); i++ {
-		if shell.Among(c.Args[i-1], "-name -iname") && (i < 2 || !shell.Among(c.Args[i-2], "! -not")) {
-			names = append(names, c.Args[i])
-		}
+// showsMatches reports whether a search prints lines, and not only names, counts or nothing.
+func showsMatches(c *shell.Command) bool {
+	if c.Has("--quiet --count --files --files-with-matches --files-without-match") {
+		return false
 	}
-	return names
+	switch {
+	case c.Is("select-string sls"):
+		return true
+	case c.Name == "rg": // its -L follows links
+		return !c.Flag("qlc", "-e -f "+searchValued)
+	}
+	return !c.Flag("qlLc", "-e -f "+searchValued)
+}
+
+func editsInPlace(c *shell.Command) bool {
+	return c.Flag("i", "-e -f -F -v") || slices.ContainsFunc(c.Args, func(a string) bool { return strings.HasPrefix(a, "--in-place") })
 }
 
 // codePaths returns the strings that a program may open, alone and joined as parts of a path.

@@ -1,15 +1,12 @@
 package governor
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
 	"github.com/sluice-proxy/sluice/router"
 )
-
-const unknownHost = "?"
 
 // Commands, by how they are told where to connect.
 const (
@@ -33,11 +30,7 @@ const (
 )
 
 var (
-	marker     = shell.Pattern(`(?i)\\?\[?REDACTED:[A-Z_\\]+:[a-z0-9]+\\?\]?`)
-	urlPattern = shell.Pattern(`(?i)\b([a-z][a-z0-9+.-]*)://([^\s/?#"'<>` + "`" + `]*)`)
-	hostName   = shell.Pattern(`^[a-z0-9_](?:[a-z0-9_.-]*[a-z0-9])?$`)
-	bareHost   = shell.Pattern(`(?i)[\w\x00.-]*(?:\.[a-z][a-z0-9-]+|\d+\.\d+\.\d+\.\d+)\b|\blocalhost\b|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]+`)
-	opensURL   = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib(?:[23]|\.request)|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
+	opensURL = shell.Pattern(`(?i)\b(?:requests|httpx|axios|https?|session)\.(?:get|post|put|patch|delete|request|client|session)|urllib(?:[23]|\.request)|urlopen|aiohttp|\bfetch\s*\(|socket|smtplib|ftplib|paramiko|` +
 		`net::http|lwp|http::tiny|open-uri|fsockopen|curl_init|/inet/tcp|net\.connect|require\(.(?:node:)?(?:https?|net|dns).\)|gethostbyname|psycopg|pymysql|create_engine|mongoclient|boto3|(?:file_get_contents|read_csv|read_json)\(.https?:`)
 	// codeTarget finds the first argument of a request, and whether more is joined to it.
 	codeTarget = shell.Pattern(`(?:\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete)|\bfetch)\(\s*(?:f?["'` + "`" + `](\w+://[^/"'` + "`" + `]*)(["']\s*\+)?|(\w+)\s*[,)]|[^\s)])`)
@@ -104,40 +97,6 @@ func toolHosts(name string, args arguments, runs bool) []string {
 	return hosts
 }
 
-// hostOf returns the host in a URL or in [user@]host[:port][/path].
-func hostOf(address string) string {
-	address = strings.ToLower(strings.TrimSpace(address))
-	if scheme, rest, ok := strings.Cut(address, "://"); ok && !strings.ContainsAny(scheme, "/?#@") {
-		address = rest
-	}
-	if end := strings.IndexAny(address, "/?#"); end >= 0 {
-		address = address[:end]
-	}
-	if strings.Contains(address, `\`) {
-		return unknownHost // clients disagree on where such a host ends
-	}
-	address = address[strings.LastIndexByte(address, '@')+1:]
-	inner, _, _ := strings.Cut(strings.TrimPrefix(address, "["), "]")
-	if ip, err := netip.ParseAddr(inner); err == nil && ip.Zone() == "" {
-		return inner
-	}
-	address, _, _ = strings.Cut(address, ":")
-	if address = strings.TrimSuffix(address, "."); hostName().MatchString(address) {
-		return address
-	}
-	return unknownHost
-}
-
-func urlHosts(text string) []string {
-	var hosts []string
-	for _, m := range urlPattern().FindAllStringSubmatch(text, -1) {
-		if !shell.Among(strings.ToLower(m[1]), "file sqlite unix") {
-			hosts = append(hosts, hostOf(strings.TrimRight(m[2], ".,;)!*")))
-		}
-	}
-	return hosts
-}
-
 // commandHosts returns the hosts that a command connects to.
 func commandHosts(c *shell.Command) []string {
 	var addresses []string
@@ -157,7 +116,7 @@ func commandHosts(c *shell.Command) []string {
 			addresses = append(addresses, unknownHost)
 		}
 	case c.Is(remoteCopy):
-		remote := slices.DeleteFunc(c.Operands("-i -e -o -P -F"), func(a string) bool { return !isRemote(a) })
+		remote := slices.DeleteFunc(copyOperands(c), func(a string) bool { return !isRemote(a) })
 		addresses, connects = append(addresses, remote...), c.Name != "rsync"
 	case c.Name == "socat":
 		for _, operand := range c.Operands("") {
@@ -167,7 +126,8 @@ func commandHosts(c *shell.Command) []string {
 		}
 	case c.Is(sockets + " " + lookups):
 		for _, operand := range c.Operands("-w -p -c -e -t -H -d") {
-			if strings.Trim(operand, "0123456789") != "" && operand[0] != '+' && !shell.Among(strings.ToLower(operand), "a aaaa txt mx ns any") || len(operand) > 5 && operand[0] != '+' {
+			digSetting := strings.HasPrefix(operand, "+") || shell.Among(strings.ToLower(operand), "a aaaa txt mx ns any")
+			if !isPort(operand) && !digSetting {
 				addresses = append(addresses, operand)
 			}
 		}
@@ -206,14 +166,19 @@ func commandHosts(c *shell.Command) []string {
 	return addresses
 }
 
-func socketFile(file string) bool {
-	return strings.HasPrefix(file, "/dev/tcp/") || strings.HasPrefix(file, "/dev/udp/")
+// copyOperands returns the sources and the destination of scp and its kin.
+func copyOperands(c *shell.Command) []string {
+	if c.Name == "rsync" { // its -i, -o, -F and -P take no value
+		return c.Operands("-e -f --rsh --exclude --exclude-from --include --filter")
+	}
+	return c.Operands("-i -e -o -F -P --exclude --exclude-from --filter")
 }
 
-// isRemote reports whether an operand is a URL or host:path, and no drive letter.
-func isRemote(operand string) bool {
-	colon := strings.IndexByte(operand, ':')
-	return (colon > 1 || colon == 1 && operand[:1] == shell.Unknown) && !strings.Contains(operand[:colon], "/")
+// isPort reports whether a word is a short number. A longer one can be an IP address.
+func isPort(word string) bool { return len(word) <= 5 && strings.Trim(word, "0123456789") == "" }
+
+func socketFile(file string) bool {
+	return strings.HasPrefix(file, "/dev/tcp/") || strings.HasPrefix(file, "/dev/udp/")
 }
 
 func httpAddresses(c *shell.Command) []string {
@@ -229,7 +194,7 @@ func httpAddresses(c *shell.Command) []string {
 			if last := "-" + arg[len(arg)-1:]; groupOfLetters().MatchString(arg) && (shell.Among(last, httpValued) || last == "-O" && c.Name == "wget") {
 				i++
 			}
-		case strings.HasPrefix(arg, "file:") || shell.Among(arg, "GET POST PUT PATCH DELETE") || strings.Trim(arg, "0123456789") == "" && len(arg) < 6:
+		case strings.HasPrefix(arg, "file:") || shell.Among(arg, "GET POST PUT PATCH DELETE") || isPort(arg):
 		case !c.Is("http https xh") || len(addresses) == 0:
 			addresses = append(addresses, arg)
 		}
@@ -257,27 +222,6 @@ func codeHosts(c *shell.Command) []string {
 	return hosts
 }
 
-// Hosts returns the hosts in a short text, in lower case: those of URLs, and bare names and addresses.
-func Hosts(text string) []string {
-	text = marker().ReplaceAllLiteralString(text, shell.Unknown)
-	hosts := urlHosts(text)
-	// A name in a URL's user, path or query is not that URL's host.
-	for _, bare := range bareHost().FindAllString(wholeURL().ReplaceAllString(text, " "), -1) {
-		if _, err := netip.ParseAddr(bare); err == nil || !strings.Contains(bare, ":") {
-			hosts = append(hosts, hostOf(strings.TrimLeft(bare, ".-")))
-		}
-	}
-	slices.Sort(hosts)
-	return slices.DeleteFunc(slices.Compact(hosts), func(host string) bool { return host == unknownHost })
-}
-
-var wholeURL = shell.Pattern(`(?i)[a-z]://[^\s"'<>]*`)
-
-// HostAllowed reports whether a host is one of the patterns, or below one of the form *.suffix.
-func HostAllowed(patterns []string, host string) bool {
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	return host != unknownHost && host != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
-		pattern = strings.TrimSuffix(strings.ToLower(pattern), ".")
-		return pattern == host || strings.HasPrefix(pattern, "*.") && strings.HasSuffix(host, pattern[1:])
-	})
+func usesSocket(c *shell.Command) bool {
+	return slices.ContainsFunc(slices.Concat(c.Reads, c.Writes, c.Appends), socketFile)
 }

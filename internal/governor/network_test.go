@@ -35,6 +35,8 @@ func TestDestinations(t *testing.T) {
 		`dig §.a.example`:                                                       "?",
 		`git clone https://x:§@a.example/r.git`:                                 "a.example",
 		`git remote add o git@a.example:r.git`:                                  "a.example",
+		`ssh -ti key a.example ls §`:                                            "a.example",
+		`rsync -a -P a.example:§ .`:                                             "a.example",
 		`git push`:                                                              "?",
 		`git commit -m "see https://a.example"`:                                 "",
 		`PGPASSWORD=§ psql -h db.example`:                                       "db.example",

@@ -2,8 +2,12 @@ package governor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sluice-proxy/sluice/internal/governor/shell"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 // A Cut replaces calls[Call].Result[Start:End] by Text.
@@ -73,4 +77,16 @@ func middle(text string) (start, end int) {
 		end++
 	}
 	return start, end
+}
+
+// readsFile reports whether a call does nothing but show a file.
+func readsFile(call router.Call) bool {
+	args := parseArguments(call.Arguments)
+	if named(call.Name, "read view open cat") || named(call.Name, "get") && named(call.Name, "file") || args.first("command") == "view" {
+		return slices.ContainsFunc(args, func(f field) bool { return f.key == "input" || pathKey().MatchString(f.key) })
+	}
+	all := scripts(call, args)
+	return len(all) == 1 && !slices.ContainsFunc(all[0].Commands, func(c *shell.Command) bool {
+		return !c.Is(printers + " sed cd " + shell.Shells)
+	})
 }

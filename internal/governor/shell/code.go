@@ -26,21 +26,32 @@ func Literals(code string) []string {
 	return out
 }
 
-func (r *reader) interpret(c *Command, args []word) {
-	letters := "eE"
+// interpreterOptions returns the letters of the options that give an interpreter its program, and the other options
+// that take a value.
+func interpreterOptions(c *Command) (inline, valued string) {
 	switch {
 	case strings.HasPrefix(c.Name, "py"):
-		letters = "c"
+		return "c", "-W -X"
 	case strings.HasPrefix(c.Name, "php"):
-		letters = "r"
+		return "r", "-d -c"
 	case c.Is("node nodejs bun"):
-		letters = "ep"
+		return "ep", "-r --require --import --loader --input-type --env-file"
+	case strings.HasPrefix(c.Name, "ruby"):
+		return "e", "-r -I"
 	}
-	for i, arg := range args {
-		a := arg.text
-		inline := len(a) < 7 && short(a, letters) && strings.Contains(letters, a[len(a)-1:]) || Among(a, "--eval --print eval")
+	return "eE", "-I"
+}
+
+// interpret finds where an interpreter gets its program: from an option, a file or standard input.
+func (r *reader) interpret(c *Command, args []word) {
+	letters, valued := interpreterOptions(c)
+	for i := 0; i < len(args) && !Among(args[i].text, "- --"); i++ {
+		a := args[i].text
+		endsInLetter := len(a) < 7 && short(a, letters) && strings.Contains(letters, a[len(a)-1:]) // as in perl -lane
 		switch {
-		case inline && i+1 < len(args):
+		case Among(a, valued):
+			i++
+		case (endsInLetter || Among(a, "--eval --print eval")) && i+1 < len(args):
 			if strings.HasPrefix(args[i+1].text, Unknown) {
 				c.Runs = args[i+1].from
 			}
@@ -49,11 +60,8 @@ func (r *reader) interpret(c *Command, args []word) {
 		case strings.HasPrefix(a, "-m"), Among(a, "--version -V -v"):
 			return
 		case !strings.HasPrefix(a, "-") && a != "run":
-			c.File, c.Runs = a, arg.from
+			c.File, c.Runs = a, args[i].from
 			return
-		}
-		if a == "-" || a == "--" {
-			break
 		}
 	}
 	c.RunsInput = true

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,20 +23,33 @@ func forWindows(stmt *syntax.Stmt) bool {
 		case *syntax.Redirect:
 			document = document || node.Hdoc != nil
 		case *syntax.CallExpr:
-			for i, arg := range node.Args {
-				first, _ := arg.Parts[0].(*syntax.Lit)
-				last, _ := arg.Parts[len(arg.Parts)-1].(*syntax.Lit)
-				_, variable := arg.Parts[0].(*syntax.ParamExp)
-				found = found || i == 0 && windowsCommand().MatchString(arg.Lit()) || i == 1 && arg.Lit() == "=" && node.Args[0].Lit() == "" ||
-					first != nil && windowsPath().MatchString(first.Value) ||
-					last != nil && strings.Contains(last.Value, `\`) && (variable || node.Args[0].Lit() == "type")
-			}
+			found = found || windowsCall(node.Args)
 		case *syntax.ParamExp:
 			found = found || node.Param != nil && strings.EqualFold(node.Param.Value, "env") && node.Short
 		}
 		return true
 	})
 	return found && !document
+}
+
+func windowsCall(words []*syntax.Word) bool {
+	if len(words) == 0 {
+		return false
+	}
+	name := words[0].Lit()
+	assigns := name == "" && len(words) > 1 && words[1].Lit() == "=" // $a = 1
+	if assigns || windowsCommand().MatchString(name) {
+		return true
+	}
+	return slices.ContainsFunc(words, func(w *syntax.Word) bool {
+		if first, ok := w.Parts[0].(*syntax.Lit); ok && windowsPath().MatchString(first.Value) {
+			return true
+		}
+		// $HOME\a, or type a\b.
+		_, variable := w.Parts[0].(*syntax.ParamExp)
+		last, ok := w.Parts[len(w.Parts)-1].(*syntax.Lit)
+		return ok && strings.Contains(last.Value, `\`) && (variable || name == "type")
+	})
 }
 
 // loose reads what the shell parser cannot: PowerShell, cmd and broken scripts.

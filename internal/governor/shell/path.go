@@ -3,15 +3,8 @@ package shell
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 )
-
-// Pattern compiles an expression on first use, so that start-up stays quick.
-func Pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 var (
 	folderVariable = Pattern(`^(?:%homedrive%)?(?:%(\w+)%|\$\{?(?:env:)?(\w+)\}?)`)

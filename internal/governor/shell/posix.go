@@ -128,6 +128,9 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 		r.run(r.fields(cmd.Args), s)
 	case *syntax.DeclClause:
 		r.assign(cmd.Args)
+		if !slices.ContainsFunc(cmd.Args, func(a *syntax.Assign) bool { return a.Name != nil || !strings.HasPrefix(a.Value.Lit(), "-") }) {
+			r.run([]word{{text: "export"}}, s) // with only options, export and declare print the environment
+		}
 	case *syntax.BinaryCmd:
 		start := len(r.Commands)
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {

@@ -5,8 +5,10 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Unknown stands in a word for a part whose value the script does not show.
@@ -79,57 +81,6 @@ func Among(s, words string) bool {
 	return false
 }
 
-// Has reports whether an argument is one of the words, in any letter case.
-func (c *Command) Has(words string) bool {
-	return slices.ContainsFunc(c.Args, func(a string) bool { return Among(strings.ToLower(a), words) })
-}
-
-// Short reports whether one of the letters is given as a short option, alone or in a group.
-func (c *Command) Short(letters string) bool {
-	return slices.ContainsFunc(c.Args, func(a string) bool { return short(a, letters) })
-}
-
-func short(arg, letters string) bool {
-	return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsAny(arg, letters)
-}
-
-// Operands returns the arguments that are neither options nor values of the valued options.
-func (c *Command) Operands(valued string) []string {
-	var out []string
-	for i := 0; i < len(c.Args); i++ {
-		switch a := c.Args[i]; {
-		case a == "--":
-			return append(out, c.Args[i+1:]...)
-		case Among(a, valued) || len(a) > 2 && Among(strings.ToLower(a), valued):
-			i++
-		case a != "" && a[0] != '-':
-			out = append(out, a)
-		}
-	}
-	return out
-}
-
-// Values returns the values of the options, written apart, after = or after a group of letters.
-func (c *Command) Values(options string) []string {
-	var out []string
-	for i, a := range c.Args {
-		name, value, joined := strings.Cut(a, "=")
-		last := i+1 == len(c.Args)
-		switch {
-		case joined && Among(name, options):
-			out = append(out, value)
-		case !last && (Among(a, options) || len(a) > 2 && Among(strings.ToLower(a), options)):
-			out = append(out, c.Args[i+1])
-		case len(a) <= 2 || a[0] != '-' || a[1] == '-':
-		case Among(a[:2], options):
-			out = append(out, a[2:])
-		case !last && len(a) < 8 && Among("-"+a[len(a)-1:], options):
-			out = append(out, c.Args[i+1])
-		}
-	}
-	return out
-}
-
 // Upstream returns the commands and all that feed them.
 func Upstream(lists ...[]*Command) []*Command {
 	var all []*Command
@@ -146,4 +97,9 @@ func Upstream(lists ...[]*Command) []*Command {
 
 func programName(p string) string {
 	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(p, `\`, "/"))), ".exe")
+}
+
+// Pattern compiles an expression on first use, so that start-up stays quick.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
