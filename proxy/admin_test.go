@@ -195,10 +195,8 @@ func TestEditorIsReadOnlyWhereTheFileIs(t *testing.T) {
 func TestDashboardShowsAFailingProvider(t *testing.T) {
 	r := runWith(t, "")
 	r.openai.Override = raw(http.StatusInternalServerError, "application/json", fixed("{}"))
-	r.await("openai to fail", func() bool {
-		r.chat("gpt-4o", "hello")
-		return r.admin.do(http.MethodGet, "/api/state", "").get(`providers.#(failing==true).name`).Str == "openai"
-	})
+	r.chat("gpt-4o", "hello", "X-Sluice-Tier", "COMPLEX") // one call, with no cheaper model before it
+	equal(t, "failing", r.admin.do(http.MethodGet, "/api/state", "").get(`providers.#(failing==true).name`).Str, "openai")
 }
 
 func TestDashboardShowsAMissingLocalModel(t *testing.T) {

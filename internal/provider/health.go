@@ -45,15 +45,17 @@ func newHealth() health {
 	}
 }
 
-// Failing reports whether the provider keeps failing.
-func (h health) Failing() bool { return h.breaker.State() == gobreaker.StateOpen }
+// Failing reports whether the latest call to the provider failed.
+func (h health) Failing() bool {
+	return h.breaker.State() != gobreaker.StateClosed || h.breaker.Counts().ConsecutiveFailures > 0
+}
 
 // Ready reports whether the provider neither keeps failing nor has asked for a pause.
 func (h health) Ready(q Quota) bool {
 	h.paused.RLock()
 	defer h.paused.RUnlock()
 	until, paused := h.paused.until[q]
-	return !h.Failing() && (!paused || time.Now().After(until))
+	return h.breaker.State() != gobreaker.StateOpen && (!paused || time.Now().After(until))
 }
 
 // Report notes how a call went: failure is nil if the provider answered well.
