@@ -12,6 +12,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/detect/internal/plain"
 	"github.com/sluice-proxy/sluice/detect/internal/rules"
+	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
 // Builtin returns all embedded detection. It spreads a very large text over all cores.
@@ -70,7 +71,7 @@ func encodedCredentials(text string) (found []Finding) {
 		if !strings.ContainsAny(word, "=@") {
 			continue
 		}
-		matches, _ := rules.Scan(word, 0, len(word))
+		matches, _ := rules.Scan(word)
 		for _, m := range matches {
 			kind, written := Kind(m.Kind), word[m.Start:m.End]
 			if value, _ := plain.Decode(written); (kind == Password || kind == Secret) && value.Text != written && rules.IsValue(value.Text) {
@@ -130,8 +131,16 @@ func border(text string, i int) int {
 
 // scan returns the findings that text[from:to] gives rise to. They may reach outside it.
 func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
-	var found []Finding
-	matches, encoded := rules.Scan(text, from, to)
+	// The learned detectors read a margin on each side, for the context of what lies at a border.
+	left, right := border(text, from-2*margin), border(text, to+margin)
+	pass := rules.Begin(text, from, to)
+	var models learned
+	words.Embedded().Scan(text[left:right], func(w *words.Window) {
+		pass.Skim(w.Tokens[w.From:w.To], left)
+		models.read(w)
+	})
+	matches, encoded := pass.End()
+	found := make([]Finding, 0, len(matches)+len(models.values)+len(models.documents))
 	for _, m := range matches {
 		found = append(found, Finding{Kind(m.Kind), m.Start, m.End, m.Rule})
 	}
@@ -148,9 +157,7 @@ func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
 			}
 		}
 	}
-	// The learned detectors read a margin on each side, for the context of what lies at a border.
-	left, right := border(text, from-2*margin), border(text, to+margin)
-	for _, f := range learned(text[left:right]) {
+	for _, f := range models.findings() {
 		f.Start, f.End = f.Start+left, f.End+left
 		if f.Start < to && f.End > from {
 			found = append(found, f)

@@ -16,15 +16,18 @@ var (
 	documentKinds = [...]Kind{document.Medical: Medical, document.Payroll: Payroll, document.Financial: Financial}
 )
 
-// learned returns what the trained models find, ordered by Start: names, street addresses and private documents.
-func learned(text string) []Finding {
-	var values, documents []words.Span
-	words.Embedded().Scan(text, func(w *words.Window) {
-		values = tagger.Find(values, hashnet.Net(tagger.Embedded), w)
-		documents = document.Find(documents, hashnet.Net(document.Embedded), w)
-	})
-	found := appendSpans(nil, values, taggerKinds[:], "tagger")
-	found = appendSpans(found, documents, documentKinds[:], "document")
+// learned collects what the trained models find in a text: names, street addresses and private documents.
+type learned struct{ values, documents []words.Span }
+
+func (l *learned) read(w *words.Window) {
+	l.values = tagger.Find(l.values, hashnet.Net(tagger.Embedded), w)
+	l.documents = document.Find(l.documents, hashnet.Net(document.Embedded), w)
+}
+
+// findings returns them ordered by Start.
+func (l *learned) findings() []Finding {
+	found := appendSpans(nil, l.values, taggerKinds[:], "tagger")
+	found = appendSpans(found, l.documents, documentKinds[:], "document")
 	slices.SortStableFunc(found, func(a, b Finding) int { return a.Start - b.Start })
 	return found
 }

@@ -10,8 +10,15 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/sluice-proxy/sluice/detect/internal/words"
 	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
+
+func byModels(text string) []Finding {
+	var models learned
+	words.Embedded().Scan(text, models.read)
+	return models.findings()
+}
 
 // learnedCases returns the texts of testdata/learned.txt by heading.
 func learnedCases(t testing.TB) map[string][]string {
@@ -59,7 +66,7 @@ func TestLearnedOnUnseenTexts(t *testing.T) {
 		total := 0
 		for _, labelled := range texts {
 			text, values := unlabel(labelled)
-			found := learned(text)
+			found := byModels(text)
 			total += max(len(values), 1)
 			for _, v := range values {
 				if !slices.ContainsFunc(found, func(f Finding) bool { return f.Start <= v.Start && v.End <= f.End }) {
@@ -91,7 +98,7 @@ func TestLearnedFindsExactlyTheValues(t *testing.T) {
 		"",
 	} {
 		text, want := unlabel(labelled)
-		if got := learned(text); !slices.Equal(got, want) {
+		if got := byModels(text); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", labelled, got, want)
 		}
 	}
@@ -101,7 +108,7 @@ func TestLearnedFindsExactlyTheValues(t *testing.T) {
 func TestLearnedInLongText(t *testing.T) {
 	const paragraph = "The build passed on the second try. Please send it to «Maria Gonzalez» at ‹18 Harbour Road, Leeds LS1 4AB›.\n\n"
 	text, want := unlabel(strings.Repeat(paragraph, 1000))
-	if got := learned(text); !slices.Equal(got, want) {
+	if got := byModels(text); !slices.Equal(got, want) {
 		t.Errorf("got %d findings, want %d", len(got), len(want))
 	}
 }
@@ -109,7 +116,7 @@ func TestLearnedInLongText(t *testing.T) {
 func TestLearnedFindsDocumentInsideLongText(t *testing.T) {
 	prose := strings.Repeat("The river bends twice before it reaches the old mill, and the path follows it. ", 400)
 	const slip = "Pay period: May 2025\nGross pay: 4,200.00\nIncome tax: 630.00\nPension: 210.00\nNet pay: 3,360.00\n"
-	got := learned(prose + slip + prose)
+	got := byModels(prose + slip + prose)
 	if len(got) != 1 || got[0].Kind != Payroll || got[0].Start > len(prose) || got[0].End < len(prose+slip) || got[0].End-got[0].Start > 1000 {
 		t.Errorf("got %v, want one PAYROLL passage around %d", got, len(prose))
 	}
@@ -121,7 +128,7 @@ func TestLearnedSpansAreWellFormed(t *testing.T) {
 	}))
 	rapid.Check(t, func(t *rapid.T) {
 		text, start := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), ""), 0
-		for _, f := range learned(text) {
+		for _, f := range byModels(text) {
 			if f.Start < start || f.End <= f.Start || !utf8.ValidString(text[f.Start:f.End]) {
 				t.Fatalf("bad finding %v", f)
 			}
@@ -166,7 +173,7 @@ func BenchmarkLearned(b *testing.B) {
 			b.SetBytes(int64(len(c.text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				learned(c.text)
+				byModels(c.text)
 			}
 		})
 	}
@@ -177,8 +184,8 @@ func TestRunningTextWithoutCapitalsIsNoName(t *testing.T) {
 		"मुझे एक कविता लिखकर दो जो बारिश के बारे में हो", "富士山の高さは？", "给这张表加一列", "«田中太郎»さんにメールを書いてください",
 		"My name is «محمد الخطيب» and I need a letter", "我叫«高峰»，是«王芳»的同事",
 	} {
-		if text, want := unlabel(labelled); !slices.Equal(learned(text), want) {
-			t.Errorf("%s: found %v", labelled, learned(text))
+		if text, want := unlabel(labelled); !slices.Equal(byModels(text), want) {
+			t.Errorf("%s: found %v", labelled, byModels(text))
 		}
 	}
 }

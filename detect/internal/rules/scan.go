@@ -43,6 +43,7 @@ type scanner struct {
 	*tables
 	text     string
 	from, to int
+	next     int // where the search for candidates goes on
 	found    []Match
 	encoded  []Encoded
 
@@ -61,21 +62,36 @@ type scanner struct {
 // The triggers' function values make a scanner escape to the heap.
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
-// Scan returns the matches whose candidates lie in text[from:to], and the base64 runs there
-// that hold text. It reads outside that range as needed, so a text can be scanned in parts.
-func Scan(text string, from, to int) ([]Match, []Encoded) {
+// Scan returns the matches in text, and the base64 runs that hold text.
+func Scan(text string) ([]Match, []Encoded) { return Begin(text, 0, len(text)).End() }
+
+// A Pass looks for the matches whose candidates lie in one part of a text. It reads
+// outside that part as needed, so a text can be scanned in parts.
+type Pass struct{ *scanner }
+
+// Begin starts a pass over text[from:to].
+func Begin(text string, from, to int) Pass {
 	s := scanners.Get().(*scanner)
-	s.tables, s.text, s.from, s.to = load(), text, from, to
-	s.scan()
-	found, encoded := s.found, s.encoded
-	*s = scanner{}
-	scanners.Put(s)
+	s.tables, s.text, s.from, s.to, s.next = load(), text, from, to, from
+	return Pass{s}
+}
+
+// End reads what is left, and returns the matches and the base64 runs that hold text.
+func (p Pass) End() ([]Match, []Encoded) {
+	p.scanTo(p.to)
+	found, encoded := p.found, p.encoded
+	*p.scanner = scanner{}
+	scanners.Put(p.scanner)
 	return found, encoded
 }
 
-func (s *scanner) scan() {
-	text, t, to := s.text, s.tables, s.to
-	i := s.from
+// scanTo checks the candidates from s.next on that start before to.
+func (s *scanner) scanTo(to int) {
+	text, t, i := s.text, s.tables, s.next
+	if to = min(to, s.to); i >= to {
+		return
+	}
+	s.next = to
 	if s.is(i-1, alnum) {
 		i = s.skip(i, to-i, alnum, "") // the word belongs to the part before
 	}
@@ -105,7 +121,7 @@ func (s *scanner) scan() {
 			continue
 		}
 		if i-start >= 2 {
-			if slot := t.suffixes[hashEnd(text[start:i])]; slot != 0 {
+			if slot := t.suffixes[hashEnd(text[max(i-3, 0):i], i-start)]; slot != 0 {
 				s.suffixed(t.triggers[slot], start, i)
 			}
 		}

@@ -35,7 +35,7 @@ func TestCases(t *testing.T) {
 			marked := strings.ReplaceAll(marked, "\n", lineEnd)
 			text := mark.ReplaceAllString(marked, "$2")
 			var got []string
-			matches, _ := Scan(text, 0, len(text))
+			matches, _ := Scan(text)
 			slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
 			for _, m := range matches {
 				got = append(got, fmt.Sprintf("«%s %s»", m.Kind, text[m.Start:m.End]))
@@ -93,7 +93,7 @@ func checkRanges(t *testing.T, text string, from int) {
 			panic(r)
 		}
 	}()
-	matches, _ := Scan(text, from, len(text))
+	matches, _ := Begin(text, from, len(text)).End()
 	for _, m := range matches {
 		if m.Start < 0 || m.Start >= m.End || m.End > len(text) {
 			t.Fatalf("%q: %+v", text, m)

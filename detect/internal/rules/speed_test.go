@@ -13,7 +13,7 @@ import (
 
 func decodeAndScan(text string) []Match {
 	decoded, _ := plain.Decode(text)
-	matches, _ := Scan(decoded.Text, 0, len(decoded.Text))
+	matches, _ := Scan(decoded.Text)
 	return matches
 }
 

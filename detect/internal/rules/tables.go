@@ -114,7 +114,7 @@ func (t *tables) opens(check func(*scanner, int, int), texts ...string) {
 
 func (t *tables) closes(check func(*scanner, int, int), texts ...string) {
 	for _, text := range texts {
-		t.file(&t.suffixes[hashEnd(text)], trigger{text, check})
+		t.file(&t.suffixes[hashEnd(text, len(text))], trigger{text, check})
 	}
 }
 
@@ -134,13 +134,14 @@ func hash(a, b, c byte) uint32 {
 	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16) * 0x9E3779B1 >> (32 - hashBits)
 }
 
-// hashEnd hashes the end of a word of two or more letters, in any letter case.
-func hashEnd(word string) uint32 {
-	n := len(word)
-	if n == 2 {
-		return hash(0, word[0]|0x20, word[1]|0x20)
+// hashEnd hashes, in any letter case, the end of the word of size two or more that text ends in.
+func hashEnd(text string, size int) uint32 {
+	n := len(text)
+	third := text[max(n-3, 0)] | 0x20
+	if size < 3 {
+		third = 0
 	}
-	return hash(word[n-3]|0x20, word[n-2]|0x20, word[n-1]|0x20)
+	return hash(third, text[n-2]|0x20, text[n-1]|0x20)
 }
 
 // in reports whether word is in one of the lists of words.txt, in any letter case.

@@ -2,9 +2,12 @@ package rules
 
 import "strings"
 
+// The sizes from which a word of letters alone may be part of a key.
+const longWord, longMixedCase = 16, 10
+
 // mayBeToken reports whether a word of this size and these classes could be part of a key or of base64.
 func mayBeToken(size int, has class) bool {
-	return size >= 16 || size >= 7 && has&digit != 0 && has&letter != 0 || size >= 10 && has&letter == letter
+	return size >= longWord || size >= 7 && has&digit != 0 && has&letter != 0 || size >= longMixedCase && has&letter == letter
 }
 
 // token checks the run of key characters around a word.

@@ -82,9 +82,10 @@ func uint32At(s string, i int) uint32 {
 	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
 }
 
-func decodeEntry(s string) Entry {
+// read sets the fields one by one, which is several times faster than copying a whole Entry into place.
+func (e *Entry) read(s string) {
 	_ = s[entrySize-1]
-	return Entry{Flags(s[0]) | Flags(s[1])<<8, s[2], s[3], Role(s[4]), Concept(s[5])}
+	e.Flags, e.Part, e.Cluster, e.Role, e.Concept = Flags(s[0])|Flags(s[1])<<8, s[2], s[3], Role(s[4]), Concept(s[5])
 }
 
 func appendEntry(b []byte, e Entry) []byte {
@@ -97,18 +98,16 @@ func locate(key uint64, size int) (place int, check uint16) {
 	return int(key >> 32 * uint64(size) >> 32), uint16(key >> 16)
 }
 
-func (l *Lexicon) lookup(key uint64) Entry {
+// lookup returns the bytes of a key's entry. Those of an unknown key are zeros.
+func (l *Lexicon) lookup(key uint64) string {
 	slot, check := locate(key, len(l.slots)/slotSize)
 	for at := slot * slotSize; ; at += slotSize {
 		if at == len(l.slots) {
 			at = 0
 		}
 		v := uint32At(l.slots, at)
-		if v == 0 {
-			return Entry{}
-		}
-		if uint16(v) == check {
-			return decodeEntry(l.entries[int(v>>16)*entrySize:])
+		if v == 0 || uint16(v) == check {
+			return l.entries[int(v>>16)*entrySize:]
 		}
 	}
 }
@@ -121,7 +120,7 @@ func (l *Lexicon) lookupAll(tokens []Token) {
 		t := &tokens[i]
 		place, check := locate(t.Key, hotSlots)
 		slot := l.hot[place*hotSize:][:hotSize]
-		t.Entry = decodeEntry(slot[2:])
+		t.read(slot[2:])
 		cold[n%batchSize] = uint8(i)
 		if uint16(slot[0])|uint16(slot[1])<<8 != check {
 			n++
@@ -135,7 +134,7 @@ func (l *Lexicon) lookupAll(tokens []Token) {
 	for j, i := range cold[:n] {
 		t := &tokens[i]
 		if t.Entry = (Entry{}); first[j] != 0 && t.Shape != Number {
-			t.Entry = l.lookup(t.Key)
+			t.read(l.lookup(t.Key))
 		}
 	}
 }
@@ -147,12 +146,11 @@ func (l *Lexicon) mayBegin(first, second uint64) bool {
 }
 
 // Find returns the entry for a whole word or phrase, in any letter case.
-func (l Lexicon) Find(phrase string) Entry {
-	keys := prefixKeys(phrase)
-	if len(keys) == 0 {
-		return Entry{}
+func (l Lexicon) Find(phrase string) (e Entry) {
+	if keys := prefixKeys(phrase); len(keys) > 0 {
+		e.read(l.lookup(keys[len(keys)-1]))
 	}
-	return l.lookup(keys[len(keys)-1])
+	return e
 }
 
 // prefixKeys returns the keys of a phrase's first word, of its first two, and so on.

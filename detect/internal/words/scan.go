@@ -80,7 +80,8 @@ func (l *Lexicon) markPhrase(tokens []Token) {
 			break
 		}
 		key = join(key, next.Key)
-		e := l.lookup(key)
+		var e Entry
+		e.read(l.lookup(key))
 		if e.Flags&Listed != 0 {
 			phrase, length = e, n+1
 		}

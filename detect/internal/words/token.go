@@ -67,6 +67,8 @@ type Token struct {
 	Shape Shape
 	// Phrase is 0 outside a listed phrase, 1 for its first token, 2 for the second and so on.
 	Phrase uint8
+	// ASCII says that the token and its gap are ASCII. It is never set near a text's end.
+	ASCII bool
 }
 
 // Is reports whether the token has any of the flags.
@@ -126,56 +128,6 @@ func runeAt(s string) (Gap, rune, int) {
 		return Hyphen, r, size
 	}
 	return Decoration, r, size
-}
-
-// split appends the tokens from text[at:] until tokens is full, and returns where it stopped.
-func split(tokens []Token, text string, at int) ([]Token, int) {
-	for len(tokens) < cap(tokens) {
-		var gap, first Gap
-		var r rune
-		from, size := at, 1
-		for ; at < len(text); at += size {
-			first, r, size = byteClasses[text[at]], rune(text[at]|' '), 1
-			if first == multibyte {
-				first, r, size = runeAt(text[at:])
-			}
-			if first&(inWord|han) != 0 {
-				break
-			}
-			gap |= first
-		}
-		if at == len(text) {
-			break
-		}
-		if at-from > 3 && text[at-1] < utf8.RuneSelf {
-			gap |= Wide
-		}
-		start, key := at, (uint64(r)+1)*multiplier
-		var rest Gap
-		for at += size; first != han && at < len(text); {
-			c := text[at]
-			class := byteClasses[c]
-			if class&inWord != 0 {
-				key = (key + uint64(c|' ')) * multiplier
-				rest |= class
-				at++
-				continue
-			}
-			if class != multibyte {
-				break
-			}
-			if class, r, size = runeAt(text[at:]); class&inWord == 0 {
-				break
-			}
-			key = (key + uint64(r)) * multiplier
-			rest |= class
-			at += size
-		}
-		tokens = tokens[:len(tokens)+1]
-		t := &tokens[len(tokens)-1]
-		t.Start, t.End, t.Key, t.Gap, t.Entry, t.Shape, t.Phrase = start, at, key, gap, Entry{}, shapeOf(first, rest), 0
-	}
-	return tokens, at
 }
 
 func shapeOf(first, rest Gap) Shape {
