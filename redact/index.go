@@ -16,25 +16,28 @@ import (
 // same letter case. It keeps keyed hashes of them, never the values. The zero
 // Index is empty. Find may be called concurrently, but not beside Add.
 type Index struct {
-	seed    uint64
-	values  int
-	starts  filter             // each value's first three bytes
-	inside  filter             // every four bytes near the start of a long value
-	short   bool               // some value is not long
-	lengths map[uint64][]int32 // by a hash of a value's head, longest first
-	kinds   map[xxh3.Uint128]detect.Kind
+	seed   uint64
+	values int
+	kinds  []detect.Kind
+	known  map[uint64]int32 // each value's place in kinds
+
+	// Values are filed under their head, so that few sizes need be tried at any place.
+	sizes [len(headLens)][]int // for each length of head, the largest first
+	heads map[uint64]uint64    // a bit for each size, modulo 64, of the values with that head
+
+	starts filter // each value's first three bytes
+	inside filter // every four bytes near a value's start
+	// Every value covers one of every stride places of a text with four bytes, so only those need a look.
+	stride int
 }
 
 const (
-	gramLen = 3
-	// A long value covers one of every stride places of a text with four bytes,
-	// so while all values are long, only those places need a look.
-	stride  = 8
-	longLen = stride + 3
-	// Values at least this long are filed under this much of their start, so
-	// that few share a list however many there are.
-	headLen = 24
+	minValue  = 3
+	maxStride = 8
 )
+
+// A value's head is the first of these that it is long enough for.
+var headLens = [...]int{24, minValue}
 
 // Len returns the number of values.
 func (x *Index) Len() int { return x.values }
@@ -44,97 +47,72 @@ func (x *Index) Len() int { return x.values }
 //
 // The value is also known as JSON, JavaScript and URLs spell it.
 func (x *Index) Add(kind detect.Kind, value string) {
-	if !x.add(kind, value) {
-		return
-	}
-	x.values++
-	for _, spelling := range spellings(value) {
-		if spelling != value {
-			x.add(kind, spelling)
-		}
+	if x.add(kind, value) {
+		x.values++
+		eachSpelling(value, func(spelling string) { x.add(kind, spelling) })
 	}
 }
 
 // add reports whether value is new, and worth knowing.
 func (x *Index) add(kind detect.Kind, value string) bool {
-	if len(value) < gramLen || detect.Ordinary(value) {
+	if len(value) < minValue || detect.Ordinary(value) {
 		return false
 	}
-	if x.kinds == nil {
-		x.seed, x.lengths, x.kinds = rand.Uint64(), map[uint64][]int32{}, map[xxh3.Uint128]detect.Kind{}
+	if x.known == nil {
+		x.seed, x.stride, x.known, x.heads = rand.Uint64(), maxStride, map[uint64]int32{}, map[uint64]uint64{}
 	}
-	sum := xxh3.HashString128Seed(value, x.seed)
-	if _, known := x.kinds[sum]; known {
+	sum := x.hash(value)
+	if _, known := x.known[sum]; known {
 		return false
 	}
-	x.kinds[sum] = kind
-	x.starts.add(three(value))
-	x.short = x.short || len(value) < longLen
-	for i := 0; i < stride && !x.short; i++ {
-		x.inside.add(four(value[i:]))
+	if !slices.Contains(x.kinds, kind) {
+		x.kinds = append(x.kinds, kind)
+	}
+	x.known[sum] = int32(slices.Index(x.kinds, kind))
+
+	class := slices.IndexFunc(headLens[:], func(head int) bool { return len(value) >= head })
+	x.heads[x.hash(value[:headLens[class]])] |= 1 << (len(value) % 64)
+	if at, listed := slices.BinarySearchFunc(x.sizes[class], len(value), func(a, b int) int { return b - a }); !listed {
+		x.sizes[class] = slices.Insert(x.sizes[class], at, len(value))
 	}
 
-	head := value[:gramLen]
-	if len(value) >= headLen {
-		head = value[:headLen]
-	}
-	key := xxh3.HashStringSeed(head, x.seed)
-	lengths := x.lengths[key]
-	if at, listed := slices.BinarySearchFunc(lengths, int32(len(value)), func(a, b int32) int { return int(b - a) }); !listed {
-		x.lengths[key] = slices.Insert(lengths, at, int32(len(value)))
+	x.starts.add(three(value))
+	x.stride = min(x.stride, len(value)-3)
+	for i := range x.stride {
+		x.inside.add(four(value[i:]))
 	}
 	return true
 }
 
-// A filter says of a few bytes that they were never added, or that they may have been.
-type filter [256]uint64
-
-func (f *filter) add(gram uint32) {
-	h := gram * 0x9e3779b1
-	f[h>>24] |= 1 << (h >> 18 % 64)
-}
-
-func (f *filter) mayHold(gram uint32) bool {
-	h := gram * 0x9e3779b1
-	return f[h>>24]>>(h>>18%64)&1 != 0
-}
-
-func three(s string) uint32 { return uint32(s[2])<<16 | uint32(s[1])<<8 | uint32(s[0]) }
-
-func four(s string) uint32 {
-	return uint32(s[3])<<24 | uint32(s[2])<<16 | uint32(s[1])<<8 | uint32(s[0])
-}
+// hash may confuse two texts once in 2^64, which would only hide one too many.
+func (x *Index) hash(text string) uint64 { return xxh3.HashStringSeed(text, x.seed) }
 
 // Find returns the known values in text, the longest at each place. They may overlap.
-func (x *Index) Find(text string) []detect.Finding {
-	if x.kinds == nil {
+// It leaves out those that lie within one of except, which are ordered by Start.
+func (x *Index) Find(text string, except ...detect.Finding) (found []detect.Finding) {
+	if x.known == nil {
 		return nil
 	}
-	if x.short {
-		return x.between(nil, text, 0, len(text))
-	}
-	var found []detect.Finding
-	for i := stride - 1; i+4 <= len(text); i += stride {
-		if x.inside.mayHold(four(text[i : i+4])) {
-			found = x.between(found, text, i+1-stride, i+1)
+	covered := 0
+	search := func(from, to int) {
+		for i := from; i < min(to, len(text)+1-minValue); i++ {
+			if !x.starts.mayHold(three(text[i : i+3])) {
+				continue
+			}
+			for ; len(except) > 0 && except[0].Start <= i; except = except[1:] {
+				covered = max(covered, except[0].End)
+			}
+			if f, ok := x.at(text, i, covered); ok {
+				found, covered = append(found, f), f.End
+			}
 		}
 	}
-	return found
-}
-
-// between appends the values that start in text[from:to].
-func (x *Index) between(found []detect.Finding, text string, from, to int) []detect.Finding {
-	for i := from; i < min(to, len(text)+1-gramLen); i++ {
-		if !x.starts.mayHold(three(text[i : i+3])) {
-			continue
-		}
-		covered := 0
-		if len(found) > 0 {
-			covered = found[len(found)-1].End
-		}
-		if f, ok := x.at(text, i, covered); ok {
-			found = append(found, f)
-		}
+	if x.stride == 0 {
+		search(0, len(text))
+		return found
+	}
+	for i := x.inside.next(text, x.stride-1, x.stride); i >= 0; i = x.inside.next(text, i+x.stride, x.stride) {
+		search(i+1-x.stride, i+1)
 	}
 	return found
 }
@@ -144,17 +122,19 @@ func (x *Index) at(text string, start, covered int) (detect.Finding, bool) {
 	if !isBorder(text, start) {
 		return detect.Finding{}, false
 	}
-	for _, head := range [...]int{headLen, gramLen} {
-		if start+head > len(text) {
+	for class, head := range headLens {
+		if start+head > len(text) || len(x.sizes[class]) == 0 {
 			continue
 		}
-		for _, length := range x.lengths[xxh3.HashStringSeed(text[start:start+head], x.seed)] {
-			end := start + int(length)
-			if end > len(text) || end <= covered || !isBorder(text, end) {
+		sizes := x.heads[x.hash(text[start:start+head])]
+		for i := 0; sizes != 0 && i < len(x.sizes[class]); i++ {
+			size := x.sizes[class][i]
+			end := start + size
+			if sizes>>(size%64)&1 == 0 || end > len(text) || end <= covered || !isBorder(text, end) {
 				continue
 			}
-			if kind, ok := x.kinds[xxh3.HashString128Seed(text[start:end], x.seed)]; ok {
-				return detect.Finding{Kind: kind, Start: start, End: end, Rule: "repeat"}, true
+			if kind, ok := x.known[x.hash(text[start:end])]; ok {
+				return detect.Finding{Kind: x.kinds[kind], Start: start, End: end, Rule: "repeat"}, true
 			}
 		}
 	}

@@ -31,16 +31,26 @@ func TestIndexFindsWholeTokensInTheSameCase(t *testing.T) {
 	}
 }
 
-func TestIndexFindsALongValueAtEveryOffset(t *testing.T) {
-	const value = "a7@b.example"
-	for size := longLen; size <= len(value); size++ {
+func TestIndexFindsAValueOfAnySizeAtEveryOffset(t *testing.T) {
+	const value = "a7x-of-more-than-twenty-four-bytes"
+	for size := minValue; size <= len(value); size++ {
 		var x Index
 		x.Add(detect.Email, value[:size])
-		for offset := range 3 * stride {
+		for offset := range 3 * maxStride {
 			if found := x.Find(strings.Repeat(" ", offset) + value[:size]); len(found) != 1 || found[0].Start != offset {
 				t.Errorf("%d bytes at %d: %v", size, offset, found)
 			}
 		}
+	}
+}
+
+func TestIndexLeavesOutOnlyWhatIsCovered(t *testing.T) {
+	var x Index
+	x.Add(detect.Person, "Okonkwo Adeyemi")
+	const text = "Okonkwo Adeyemi, Okonkwo Adeyemi, Okonkwo Adeyemi"
+	found := x.Find(text, detect.Finding{End: 15}, detect.Finding{Start: 17, End: 24})
+	if len(found) != 2 || found[0].Start != 17 || found[1].Start != 34 {
+		t.Errorf("found %v", found)
 	}
 }
 

@@ -13,26 +13,36 @@ import (
 // maxInURL is the longest value that is expected in a URL.
 const maxInURL = 256
 
-// spellings returns the ways in which programs write a value out, some of them
+// eachSpelling visits the other ways in which programs write a value out, some of them
 // alike. The value itself may have been found in one of them.
-func spellings(value string) []string {
-	plain := value
+func eachSpelling(value string, visit func(string)) {
+	other := func(spelling string) {
+		if spelling != value {
+			visit(spelling)
+		}
+	}
 	if strings.Contains(value, `\`) {
 		if v, err := jsonscan.Parse([]byte(`"` + value + `"`)); err == nil {
-			plain = v.Str()
+			other(v.Str())
 		}
 	} else if decoded, err := url.PathUnescape(value); err == nil && utf8.ValidString(decoded) {
-		plain = decoded
+		other(decoded)
 	}
-	// The first two are how a Restorer writes it.
+	// These two are how a Restorer writes it.
 	inJSON := jsonscan.Escape(value)
+	other(inJSON)
+	other(jsonscan.EscapeScript(value))
+
 	ascii := onlyASCII(inJSON) // Python's JSON; PHP's escapes slashes too
-	all := []string{inJSON, jsonscan.EscapeScript(value), plain, ascii, strings.ReplaceAll(ascii, "/", `\/`)}
+	other(ascii)
+	other(strings.ReplaceAll(ascii, "/", `\/`))
 	if len(value) <= maxInURL {
 		inQuery := url.QueryEscape(value)
-		all = append(all, inQuery, strings.ReplaceAll(inQuery, "+", "%20"))
+		other(inQuery)
+		if strings.Contains(value, " ") {
+			other(strings.ReplaceAll(inQuery, "+", "%20"))
+		}
 	}
-	return all
 }
 
 func onlyASCII(source string) string {

@@ -52,6 +52,7 @@ type Vault struct {
 	key      []byte
 	scope    string
 	mac      hash.Hash
+	room     []byte // for the hash's input and output
 	entries  []Entry
 	byValue  map[string]int32
 	bySuffix map[string]int32
@@ -67,19 +68,25 @@ func (v *Vault) Entries() []Entry { return v.entries }
 // Empty reports whether there is nothing that the vault, which may be nil, could restore.
 func (v *Vault) Empty() bool { return v == nil || len(v.entries) == 0 && v.Recall == nil }
 
+// Grow makes room in an empty vault for about n values, which saves memory where they are many.
+func (v *Vault) Grow(n int) {
+	if len(v.entries) == 0 {
+		v.entries, v.byValue, v.bySuffix = make([]Entry, 0, n), make(map[string]int32, n), make(map[string]int32, n)
+	}
+}
+
 // Marker returns the marker for value. The first kind given for a value stays.
 func (v *Vault) Marker(kind detect.Kind, value string) string {
 	if i, ok := v.byValue[value]; ok {
 		return v.entries[i].Marker
 	}
-	if v.mac == nil {
-		v.mac = hmac.New(sha256.New, v.key)
-		v.byValue, v.bySuffix = map[string]int32{}, map[string]int32{}
+	if v.byValue == nil {
+		v.Grow(0)
 	}
 	// The clone lets the request's body go while its answer still streams.
 	entry := Entry{Kind: kind, Value: strings.Clone(value)}
 	for attempt := uint32(0); ; attempt++ {
-		entry.Marker = "[REDACTED:" + string(kind) + ":" + v.hash(value, attempt) + "]"
+		entry.Marker = "[REDACTED:" + string(kind) + ":" + string(v.suffix(value, attempt)) + "]"
 		if _, taken := v.bySuffix[entry.suffix()]; !taken {
 			break
 		}
@@ -89,13 +96,18 @@ func (v *Vault) Marker(kind detect.Kind, value string) string {
 	return entry.Marker
 }
 
-func (v *Vault) hash(value string, attempt uint32) string {
-	input := make([]byte, 0, sha256.Size+len(v.scope)+len(value))
-	input = binary.BigEndian.AppendUint32(input, attempt)
+// suffix returns bytes that are valid until its next call.
+func (v *Vault) suffix(value string, attempt uint32) []byte {
+	if v.mac == nil {
+		v.mac, v.room = hmac.New(sha256.New, v.key), make([]byte, 0, 128)
+	} else {
+		v.mac.Reset()
+	}
+	input := binary.BigEndian.AppendUint32(v.room, attempt)
 	input = binary.BigEndian.AppendUint32(input, uint32(len(v.scope)))
-	v.mac.Reset()
 	v.mac.Write(append(append(input, v.scope...), value...))
-	return suffixEncoding.EncodeToString(v.mac.Sum(input[:0])[:5])[:suffixLen]
+	sum := v.mac.Sum(v.room)
+	return suffixEncoding.AppendEncode(sum, sum[:5])[len(sum):][:suffixLen]
 }
 
 // Redact returns text with its findings replaced by markers.

@@ -68,7 +68,10 @@ func (p *Pipeline) Route(ctx context.Context, req *Request) (Decision, error) {
 		}
 		own.SoFar = p.merge(votes)
 	}
-	return p.merge(votes), nil
+	if len(votes) == 1 {
+		return p.merge(votes), nil
+	}
+	return own.SoFar, nil
 }
 
 func ask(ctx context.Context, req *Request, steps []Step, votes []vote, sideBySide bool) error {
@@ -149,7 +152,7 @@ func (p *Pipeline) merge(votes []vote) Decision {
 func overrules(v, earlier *vote) bool { return earlier.Confidence > 0 || v.Weight > earlier.Weight }
 
 func explain(votes ...*vote) string {
-	var parts []string
+	parts := make([]string, 0, 2)
 	for _, v := range slices.Compact(votes) {
 		switch {
 		case v == nil:

@@ -53,7 +53,11 @@ func (p *Privacy) Route(ctx context.Context, req *Request) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	d := Decision{Level: S1}
+	d, findings := Decision{Level: S1}, 0
+	for _, v := range verdicts {
+		findings += len(v.findings)
+	}
+	d.Findings = slices.Grow(d.Findings, findings)
 	private := map[int]bool{}
 	for i, v := range verdicts {
 		t := &req.Texts[i]
@@ -63,14 +67,13 @@ func (p *Privacy) Route(ctx context.Context, req *Request) (Decision, error) {
 		if p.Placeholder && v.level == S3 && t.Turn > 0 && t.Turn < req.Turn && !private[t.Turn] {
 			private[t.Turn], d.PrivateTurns = true, append(d.PrivateTurns, t.Turn)
 		}
-		d.Findings = slices.Grow(d.Findings, len(v.findings))
 		for _, f := range v.findings {
 			d.Findings = append(d.Findings, Finding{i, f})
 		}
 	}
 	for i, v := range verdicts {
 		if t := &req.Texts[i]; v.level > d.Level && !private[t.Turn] {
-			d.Level, d.Reason = v.level, strings.TrimSpace(fmt.Sprintf("%s by %s in %s", v.kind, v.rule, t.place()))
+			d.Level, d.Reason = v.level, strings.TrimSpace(string(v.kind)+" by "+v.rule+" in "+t.place())
 		}
 	}
 	if len(private) > 0 && d.Level < S3 {
@@ -134,17 +137,14 @@ func (p *Privacy) read(ctx context.Context, t *Text, ofCall verdict) (v verdict,
 		if err != nil {
 			return v, err
 		}
-		v.findings = slices.Grow(v.findings, len(found))
-		for _, f := range p.withoutAllowed(t.Value, found) {
-			if level := p.level(f, t.Source); level > S1 {
-				v.findings = append(v.findings, f)
-				v.raise(level, f.Kind, f.Rule)
-			}
+		v.findings = p.wanted(t, found)
+		for _, f := range v.findings {
+			v.raise(p.level(f, t.Source), f.Kind, f.Rule)
 		}
 	}
 	v.raise(ofCall.level, "", ofCall.rule)
 	if ofCall.level == S2 && t.Value != "" {
-		v.findings = append(v.findings, detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: ofCall.rule})
+		v.findings = append(slices.Clip(v.findings), detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: ofCall.rule})
 	}
 	return v, nil
 }
@@ -158,19 +158,16 @@ func (p *Privacy) level(f detect.Finding, source Source) Level {
 	return level
 }
 
-// withoutAllowed drops allowed values, and findings that lie inside one, such
+// wanted drops the kinds that are off, allowed values, and findings that lie inside one, such
 // as a name within an allowed address. found may be cached, so it is not changed.
-func (p *Privacy) withoutAllowed(text string, found []detect.Finding) []detect.Finding {
-	if len(p.Allow) == 0 {
+func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
+	unwanted := func(f detect.Finding) bool {
+		return p.level(f, t.Source) <= S1 || slices.ContainsFunc(p.Allow, func(value string) bool { return standsAround(t.Value, f, value) })
+	}
+	if !slices.ContainsFunc(found, unwanted) {
 		return found
 	}
-	var kept []detect.Finding
-	for _, f := range found {
-		if !slices.ContainsFunc(p.Allow, func(value string) bool { return standsAround(text, f, value) }) {
-			kept = append(kept, f)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(found), unwanted)
 }
 
 func standsAround(text string, f detect.Finding, value string) bool {

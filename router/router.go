@@ -10,8 +10,8 @@ package router
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -117,7 +117,7 @@ func (t *Text) place() string {
 	if t.Message < 0 {
 		return string(t.Source)
 	}
-	return fmt.Sprintf("message %d (%s)", t.Message, t.Source)
+	return "message " + strconv.Itoa(t.Message) + " (" + string(t.Source) + ")"
 }
 
 // A Call is a model's use of a tool.

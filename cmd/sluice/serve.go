@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,10 +44,7 @@ func serveCommand() *cobra.Command {
 				_ = server.Reload() // it logs its error
 			}
 		}()
-		// The collector runs each time the heap has doubled, which for a heap this
-		// small is every few requests. Memory that is never touched counts towards
-		// the heap without becoming resident.
-		defer runtime.KeepAlive(make([]byte, 24<<20))
+		paceCollector()
 		return server.Run(ctx)
 	}
 	return cmd

@@ -26,6 +26,10 @@ type chatStream struct {
 	finished map[int]bool
 	// Gemini numbers no calls; each with an id is the next.
 	unnumbered int
+
+	// Of the event that is being restored: its edits, and the strings that are pieces of a channel.
+	edits    []jsonscan.Edit
+	streamed []jsonscan.Value
 }
 
 func (s *chatStream) handle(e *event) {
@@ -71,49 +75,52 @@ func (s *chatStream) pass(e *event) {
 		s.send(e)
 		return
 	}
-	var edits []jsonscan.Edit
-	streamed := make([]jsonscan.Value, 0, 4)
+	s.edits, s.streamed = s.edits[:0], s.streamed[:0]
 	for choice := range e.json().Get("choices").All() {
-		index, last := choice.Get("index").Int(), choice.Get("finish_reason").Str() != ""
-		// shape is the choice's member that carries held text, as a format.
-		push := func(v jsonscan.Value, call int, shape string, isJSON bool) {
-			if v.Kind() != jsonscan.String {
-				return
-			}
-			c := s.channel(place{index, call}, shape, isJSON)
-			edits, streamed = c.push(edits, v, last), append(streamed, v)
-			if c.emit == nil && c.restorer.Holding() {
-				s.prepareFlush(c, e)
-			}
+		s.restoreChoice(e, choice)
+	}
+	s.sendWith(e, s.restoreRest(s.edits, e, s.Restorer, s.streamed...))
+}
+
+func (s *chatStream) restoreChoice(e *event, choice jsonscan.Value) {
+	index, last := choice.Get("index").Int(), choice.Get("finish_reason").Str() != ""
+	// shape is the choice's member that carries held text, as a format.
+	push := func(v jsonscan.Value, call int, shape string, isJSON bool) {
+		if v.Kind() != jsonscan.String {
+			return
 		}
-		push(choice.Get("text"), noCall, `"text":%s`, false)
-		for member := range choice.Get("delta").All() {
-			switch member.Key() {
-			case "content":
-				push(member, noCall, `"delta":{"content":%s}`, s.JSONOutput)
-			case "refusal":
-				push(member, noCall, `"delta":{"refusal":%s}`, false)
-			case "reasoning":
-				push(member, noCall, `"delta":{"reasoning":%s}`, false)
-			case "reasoning_content":
-				push(member, noCall, `"delta":{"reasoning_content":%s}`, false)
-			case "audio":
-				push(member.Get("transcript"), noCall, `"delta":{"audio":{"transcript":%s}}`, false)
-			case "function_call":
-				push(member.Get("arguments"), legacyCall, `"delta":{"function_call":{"arguments":%s}}`, true)
-			case "tool_calls":
-				for call := range member.All() {
-					n := callIndex(call, &s.unnumbered)
-					push(call.Get("function").Get("arguments"), n, `"delta":{"tool_calls":[{"index":%[2]d,"function":{"arguments":%[1]s}}]}`, true)
-					push(call.Get("custom").Get("input"), n, `"delta":{"tool_calls":[{"index":%[2]d,"custom":{"input":%[1]s}}]}`, false)
-				}
-			}
-		}
-		if last {
-			s.flush(func(at place) bool { return at.outer == index })
+		c := s.channel(place{index, call}, shape, isJSON)
+		s.edits, s.streamed = c.push(s.edits, v, last), append(s.streamed, v)
+		if c.emit == nil && c.restorer.Holding() {
+			s.prepareFlush(c, e)
 		}
 	}
-	s.send(e.with(s.restoreRest(edits, e, s.Restorer, streamed...)))
+	push(choice.Get("text"), noCall, `"text":%s`, false)
+	for member := range choice.Get("delta").All() {
+		switch member.Key() {
+		case "content":
+			push(member, noCall, `"delta":{"content":%s}`, s.JSONOutput)
+		case "refusal":
+			push(member, noCall, `"delta":{"refusal":%s}`, false)
+		case "reasoning":
+			push(member, noCall, `"delta":{"reasoning":%s}`, false)
+		case "reasoning_content":
+			push(member, noCall, `"delta":{"reasoning_content":%s}`, false)
+		case "audio":
+			push(member.Get("transcript"), noCall, `"delta":{"audio":{"transcript":%s}}`, false)
+		case "function_call":
+			push(member.Get("arguments"), legacyCall, `"delta":{"function_call":{"arguments":%s}}`, true)
+		case "tool_calls":
+			for call := range member.All() {
+				n := callIndex(call, &s.unnumbered)
+				push(call.Get("function").Get("arguments"), n, `"delta":{"tool_calls":[{"index":%[2]d,"function":{"arguments":%[1]s}}]}`, true)
+				push(call.Get("custom").Get("input"), n, `"delta":{"tool_calls":[{"index":%[2]d,"custom":{"input":%[1]s}}]}`, false)
+			}
+		}
+	}
+	if last {
+		s.flush(func(at place) bool { return at.outer == index })
+	}
 }
 
 func callIndex(call jsonscan.Value, unnumbered *int) int {

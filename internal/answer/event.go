@@ -91,6 +91,7 @@ type event struct {
 	dataAt int // of data in raw; -1 if it was spread over several lines
 	root   jsonscan.Value
 	parsed bool
+	parser *jsonscan.Parser // if set, it lends the memory for root
 }
 
 func readEvent(raw []byte) event {
@@ -132,7 +133,10 @@ func newEvent(name, data string) *event {
 func (e *event) json() jsonscan.Value {
 	if !e.parsed && len(e.data) > 0 {
 		e.parsed = true
-		e.root, _ = jsonscan.ParseLenient(e.data) // garbage passes on untouched
+		if e.parser == nil {
+			e.parser = new(jsonscan.Parser)
+		}
+		e.root, _ = e.parser.ParseLenient(e.data) // garbage passes on untouched
 	}
 	return e.root
 }
@@ -145,11 +149,16 @@ func (e *event) with(edits []jsonscan.Edit) *event {
 	if e.dataAt < 0 {
 		return newEvent(string(e.name), string(jsonscan.Splice(e.data, edits)))
 	}
+	raw := jsonscan.Splice(e.raw, e.inRaw(edits))
+	return &event{raw: raw, name: e.name, dataAt: e.dataAt, data: raw[e.dataAt : e.dataAt+len(e.data)+len(raw)-len(e.raw)]}
+}
+
+// inRaw turns edits of the event's data, which is on one line, into edits of its bytes.
+func (e *event) inRaw(edits []jsonscan.Edit) []jsonscan.Edit {
 	for i := range edits {
 		edits[i].Start, edits[i].End = edits[i].Start+e.dataAt, edits[i].End+e.dataAt
 	}
-	raw := jsonscan.Splice(e.raw, edits)
-	return &event{raw: raw, name: e.name, dataAt: e.dataAt, data: raw[e.dataAt : e.dataAt+len(e.data)+len(raw)-len(e.raw)]}
+	return edits
 }
 
 // kept returns a copy that outlives the read that brought the event.

@@ -96,7 +96,7 @@ func (s *messagesStream) restoreEvent(e *event) {
 			c.emit = func(held string) { s.send(deltaEvent(at.outer, c.field, held)) }
 		}
 	}
-	s.send(e.with(s.restoreRest(edits, e, s.reviewed[at].apply(s.Restorer), piece)))
+	s.sendWith(e, s.restoreRest(edits, e, s.reviewed[at].apply(s.Restorer), piece))
 }
 
 // resign sends an event on, and ends each thinking block with sluice's signature in place of the server's.

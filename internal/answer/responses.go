@@ -113,7 +113,7 @@ func (s *responsesStream) sendNumbered(e *event, edits []jsonscan.Edit) {
 		}
 		s.next++
 	}
-	s.send(e.with(edits))
+	s.sendWith(e, edits)
 }
 
 // messageEvents streams a message of sluice's own as the output item at index.

@@ -121,5 +121,7 @@ func change(edits []jsonscan.Edit, v jsonscan.Value, before, after string) []jso
 	for tail > 0 && !isBorder(before, len(before)-tail) {
 		tail--
 	}
-	return append(edits, v.Within([]jsonscan.Edit{{Start: head, End: len(before) - tail, Text: after[head : len(after)-tail]}})...)
+	edits = append(edits, jsonscan.Edit{Start: head, End: len(before) - tail, Text: after[head : len(after)-tail]})
+	v.Within(edits[len(edits)-1:])
+	return edits
 }

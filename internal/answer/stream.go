@@ -23,6 +23,8 @@ type Stream struct {
 	dialect  streamDialect
 	channels []*channel
 	reviewed map[place]Review
+	current  event // with parser, it spares each event its allocations
+	parser   jsonscan.Parser
 	out      []byte
 	begun    bool
 	ended    bool // the provider said that the answer is over, or that it failed
@@ -55,24 +57,25 @@ func (a *Answer) NewStream() *Stream {
 // Push takes the bytes of one read and returns those to write, which are valid
 // until the next call. After an error, End must follow.
 func (s *Stream) Push(chunk []byte) ([]byte, error) {
-	if s.out = s.out[:0]; cap(s.out) > 64<<10 {
-		s.out = nil // one large event must not cost memory for the stream's life
+	if s.out = s.out[:0]; cap(s.out) > 64<<10 { // one large event must not cost memory for the stream's life
+		s.out, s.current, s.parser = nil, event{}, jsonscan.Parser{}
 	}
 	err := s.framer.push(chunk, s.take)
 	return s.out, err
 }
 
 func (s *Stream) take(raw []byte) {
-	e := readEvent(raw)
-	if len(e.data) == 0 {
-		s.send(&e)
+	e := &s.current
+	*e = readEvent(raw)
+	if e.parser = &s.parser; len(e.data) == 0 {
+		s.send(e)
 		return
 	}
 	if !s.begun && s.Dialect == wire.Other && e.json().Get("choices").Exists() {
 		s.dialect = &chatStream{Stream: s}
 	}
 	s.begun = true
-	s.dialect.handle(&e)
+	s.dialect.handle(e)
 }
 
 // End returns the last bytes to write. cause is why reading stopped, or nil at
@@ -102,6 +105,15 @@ func (s *Stream) Ended() bool { return s.ended }
 func (s *Stream) Failed() bool { return s.failed }
 
 func (s *Stream) send(e *event) { s.out = append(s.out, e.raw...) }
+
+// sendWith sends an event with edits applied to its data.
+func (s *Stream) sendWith(e *event, edits []jsonscan.Edit) {
+	if e.dataAt < 0 {
+		s.send(e.with(edits))
+		return
+	}
+	s.out = jsonscan.AppendSplice(s.out, e.raw, e.inRaw(edits))
+}
 
 // A place is a choice and a call in it, a content block, or an output item and a part of it.
 type place struct{ outer, inner int }

@@ -30,16 +30,17 @@ func (j *Job) Body(t plan.Target, format translate.Format) ([][]byte, *translate
 	req, p := j.Request, j.engine.Providers[t.Provider]
 	native := format == translate.Format(req.Dialect)
 
-	// The governor's edits go first: a cut wins over a marker with the same range.
-	edits := slices.Concat(j.draft.governed, req.Prune(j.draft.withheld, !t.Local))
+	// Of two edits with the same range the first wins: the new model over all, and a cut over a marker.
+	edits := make([]jsonscan.Edit, 0, len(j.draft.governed)+len(j.draft.markers)+4)
+	if t.Model != req.Model && req.Dialect != wire.Other {
+		edits = append(edits, req.Root.Set("model", jsonscan.Quote(t.Model)))
+	}
+	edits = append(append(edits, j.draft.governed...), req.Prune(j.draft.withheld, !t.Local)...)
 	if !t.Local {
 		edits = append(edits, j.draft.markers...)
 	}
 	if note := j.note(t); note != "" {
 		edits = append(edits, req.AddNote(note)...)
-	}
-	if t.Model != req.Model && req.Dialect != wire.Other {
-		edits = append([]jsonscan.Edit{req.Root.Set("model", jsonscan.Quote(t.Model))}, edits...)
 	}
 	if native {
 		if !p.NoStreamUsage {

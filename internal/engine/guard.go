@@ -31,7 +31,7 @@ func (j *Job) newGuard(vault *redact.Vault) *guard {
 	c := j.engine.Config
 	g := &guard{commands: c.Governor.Commands, vault: vault, tally: j.Tally, allowed: c.Redact.AllowHosts}
 	g.secrets = vault.Recall != nil || slices.ContainsFunc(vault.Entries(), redact.Entry.Secret)
-	if tools := j.Request.Definitions; len(tools) > 0 && !g.secrets {
+	if tools := j.Request.Definitions; len(tools) > 0 && j.Request.Stream && !g.secrets { // only a stream holds calls
 		g.isShell = make(map[string]bool, len(tools))
 		for _, tool := range tools {
 			g.isShell[strings.Clone(tool.Name)] = tool.Name == "" || governor.IsShellTool(tool.Name, tool.Schema.Raw())

@@ -11,19 +11,7 @@ import (
 
 // hide works out what the cloud must not see, and the edits that put markers in its place.
 func (j *Job) hide() {
-	texts := j.Request.Texts
-	j.Findings = make([][]detect.Finding, len(texts))
-	counts := make([]int, len(texts))
-	for _, f := range j.Decision.Findings {
-		counts[f.Text]++
-	}
-	for _, f := range j.Decision.Findings {
-		if j.Findings[f.Text] == nil {
-			j.Findings[f.Text] = make([]detect.Finding, 0, counts[f.Text])
-		}
-		j.Findings[f.Text] = append(j.Findings[f.Text], f.Finding)
-	}
-	j.Decision.Findings = nil
+	j.Findings, j.Decision.Findings = byText(j.Decision.Findings, len(j.Request.Texts)), nil
 	if j.Decision.Level < router.S3 && len(j.Decision.PrivateTurns) > 0 {
 		j.draft.withheld = map[int]bool{}
 		for _, turn := range j.Decision.PrivateTurns {
@@ -32,30 +20,30 @@ func (j *Job) hide() {
 	}
 	j.splitLines()
 	j.recognise()
-	if !j.spread() {
+	if !slices.ContainsFunc(j.Findings, func(found []detect.Finding) bool { return len(found) > 0 }) {
 		return
 	}
-
-	edits := make([][]jsonscan.Edit, len(texts))
-	for i, found := range j.Findings {
-		if len(found) > 0 && !j.draft.withheld[texts[i].Turn] {
-			edits[i] = j.Request.Hide(i, found, j.Vault.Marker)
-		}
-	}
-	j.Tally.Kinds = map[string]int{}
-	for i := range texts {
-		for _, f := range j.Findings[i] {
-			j.Tally.Kinds[string(f.Kind)]++
-		}
-		// Only now that every marker is made can text that spells one be told.
-		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.draft.withheld[texts[i].Turn] {
-			edits[i] = j.Request.Hide(i, detect.Merge(append(literals, j.Findings[i]...)), j.Vault.Marker)
-		}
-	}
-	j.draft.markers = slices.Concat(edits...)
+	j.spread()
+	j.mark()
 	if len(j.draft.markers) > 0 && j.Decision.Level < router.S2 {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
 	}
+}
+
+// byText sorts findings into a list for each text.
+func byText(findings []router.Finding, texts int) [][]detect.Finding {
+	counts := make([]int, texts)
+	for _, f := range findings {
+		counts[f.Text]++
+	}
+	lists, room := make([][]detect.Finding, texts), make([]detect.Finding, len(findings))
+	for i, n := range counts {
+		lists[i], room = room[:0:n], room[n:]
+	}
+	for _, f := range findings {
+		lists[f.Text] = append(lists[f.Text], f.Finding)
+	}
+	return lists
 }
 
 // recognise finds values that were restored into earlier answers. The words that
@@ -77,25 +65,52 @@ func (j *Job) recognise() {
 	}
 }
 
-// spread finds each value wherever else it stands, and leaves every text's
-// findings merged. It reports whether there are any.
-func (j *Job) spread() (found bool) {
-	var known *redact.Index
+// spread finds each value wherever else it stands, and leaves every text's findings merged.
+func (j *Job) spread() {
+	texts := j.Request.Texts
+	var known redact.Index
 	for i, findings := range j.Findings {
 		for _, f := range findings {
-			if known == nil {
-				known = new(redact.Index)
-			}
-			known.Add(f.Kind, j.Request.Texts[i].Value[f.Start:f.End])
+			known.Add(f.Kind, texts[i].Value[f.Start:f.End])
 		}
 	}
-	if known == nil {
-		return false
+	for i, findings := range j.Findings {
+		findings = append(findings, known.Find(texts[i].Value, findings...)...)
+		if !areMerged(findings) {
+			findings = detect.Merge(findings)
+		}
+		j.Findings[i] = findings
 	}
-	for i := range j.Findings {
-		if all := slices.Concat(j.Findings[i], known.Find(j.Request.Texts[i].Value)); len(all) > 0 {
-			j.Findings[i] = detect.Merge(all)
+	j.Vault.Grow(known.Len())
+}
+
+func areMerged(findings []detect.Finding) bool {
+	for i := 1; i < len(findings); i++ {
+		if findings[i].Start < findings[i-1].End {
+			return false
 		}
 	}
 	return true
+}
+
+// mark makes a marker for each finding, and the edit that puts it in place.
+func (j *Job) mark() {
+	texts, marker := j.Request.Texts, j.Vault.Marker
+	edits := make([][]jsonscan.Edit, len(texts))
+	j.Tally.Kinds = map[string]int{}
+	for i, found := range j.Findings {
+		for _, f := range found {
+			j.Tally.Kinds[string(f.Kind)]++
+		}
+		if len(found) > 0 && !j.draft.withheld[texts[i].Turn] {
+			edits[i] = j.Request.Hide(i, found, marker)
+		}
+	}
+	// Only now that every marker is made can text that spells one be told.
+	for i := range texts {
+		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.draft.withheld[texts[i].Turn] {
+			edits[i] = j.Request.Hide(i, detect.Merge(append(literals, j.Findings[i]...)), marker)
+		}
+	}
+	j.draft.markers = slices.Concat(edits...)
 }

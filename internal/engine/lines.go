@@ -2,6 +2,7 @@ package engine
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,12 +19,12 @@ var gutter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^
 func (j *Job) splitLines() {
 	for i, findings := range j.Findings {
 		t := &j.Request.Texts[i]
-		if t.Source != router.ToolResult && t.Source != router.ToolCall {
+		if t.Source != router.ToolResult && t.Source != router.ToolCall || !slices.ContainsFunc(findings, hasLines) {
 			continue
 		}
 		j.Findings[i] = nil
 		for _, f := range findings {
-			if f.Kind == detect.PrivateKey || f.Kind == detect.Address {
+			if hasLines(f) {
 				j.Findings[i] = appendLines(j.Findings[i], t.Value, f)
 			} else {
 				j.Findings[i] = append(j.Findings[i], f)
@@ -31,6 +32,8 @@ func (j *Job) splitLines() {
 		}
 	}
 }
+
+func hasLines(f detect.Finding) bool { return f.Kind == detect.PrivateKey || f.Kind == detect.Address }
 
 func appendLines(found []detect.Finding, text string, whole detect.Finding) []detect.Finding {
 	at := whole.Start

@@ -1,7 +1,6 @@
 package jsonscan
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"unsafe"
@@ -13,31 +12,47 @@ type Edit struct {
 	Text       string
 }
 
-// Splice returns src with the edits applied, and src itself if there are none.
+// Splice returns src with the edits applied, and src itself if there are none. It sorts the edits.
 // An edit inside a range that another replaces is dropped with that range.
 func Splice(src []byte, edits []Edit) []byte {
 	if len(edits) == 0 {
 		return src
 	}
-	return bytes.Join(Pieces(src, edits), nil)
+	size := len(src)
+	for _, e := range edits {
+		size += len(e.Text)
+	}
+	return AppendSplice(make([]byte, 0, size), src, edits)
 }
 
-// Pieces is Splice without the copy: the result is the pieces in order. They
+// AppendSplice appends to dst what [Splice] returns.
+func AppendSplice(dst, src []byte, edits []Edit) []byte {
+	eachPiece(src, edits, func(piece []byte) { dst = append(dst, piece...) })
+	return dst
+}
+
+// Pieces is [Splice] without the copy: the result is the pieces in order. They
 // share memory with src and the edits, and must not be changed.
 func Pieces(src []byte, edits []Edit) [][]byte {
-	edits = slices.Clone(edits)
+	pieces := make([][]byte, 0, 2*len(edits)+1)
+	eachPiece(src, edits, func(piece []byte) { pieces = append(pieces, piece) })
+	return pieces
+}
+
+func eachPiece(src []byte, edits []Edit, use func([]byte)) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		// At one place, insertions come first, then the widest replacement.
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(min(a.End-a.Start, 1), min(b.End-b.Start, 1)), cmp.Compare(b.End, a.End))
 	})
-	pieces, at := make([][]byte, 0, 2*len(edits)+1), 0
+	at := 0
 	for _, e := range edits {
 		if e.Start >= at {
-			pieces = append(pieces, src[at:e.Start], unsafe.Slice(unsafe.StringData(e.Text), len(e.Text)))
+			use(src[at:e.Start])
+			use(unsafe.Slice(unsafe.StringData(e.Text), len(e.Text)))
 			at = e.End
 		}
 	}
-	return append(pieces, src[at:])
+	use(src[at:])
 }
 
 // Replace puts the JSON text raw in the value's place.

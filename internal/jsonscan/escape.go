@@ -9,15 +9,18 @@ import (
 )
 
 // Quote returns text as a JSON string.
-func Quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text) // its only error is broken UTF-8, which it mends
-	return string(quoted)
-}
+func Quote(text string) string { return `"` + Escape(text) + `"` }
 
 // Escape returns text as it is spelled between a JSON string's quotes.
 func Escape(text string) string {
-	quoted := Quote(text)
-	return quoted[1 : len(quoted)-1]
+	// Markers need no escaping, and they are nearly all that is ever spliced in.
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf {
+			quoted, _ := jsontext.AppendQuote(nil, text) // its only error is broken UTF-8, which it mends
+			return string(quoted[1 : len(quoted)-1])
+		}
+	}
+	return text
 }
 
 // escapeAt decodes the escape that raw starts with. A lone surrogate is U+FFFD.
@@ -45,7 +48,7 @@ func hex(digits string) (r rune) {
 }
 
 // Within turns edits of a string's text, in order and not overlapping, into
-// edits of the document. Escapes outside them keep their spelling.
+// edits of the document, in place. Escapes outside them keep their spelling.
 func (v Value) Within(edits []Edit) []Edit {
 	start, _ := v.Span()
 	raw := v.Raw()
@@ -62,19 +65,8 @@ func (v Value) Within(edits []Edit) []Edit {
 		}
 		return start + rawAt
 	}
-	out := make([]Edit, len(edits))
 	for i, e := range edits {
-		out[i] = Edit{locate(e.Start), locate(e.End), escapeIfNeeded(e.Text)}
+		edits[i] = Edit{locate(e.Start), locate(e.End), Escape(e.Text)}
 	}
-	return out
-}
-
-// Markers need no escaping, and they are nearly all that is ever spliced in.
-func escapeIfNeeded(text string) string {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-			return Escape(text)
-		}
-	}
-	return text
+	return edits
 }

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -45,12 +46,18 @@ func Parse(src []byte) (Value, error) {
 	if !utf8.Valid(src) {
 		return Value{}, errors.New("invalid UTF-8")
 	}
-	return parse(src, true)
+	return new(document).parse(src, true)
 }
 
 // ParseLenient is Parse for a provider's answer, where duplicate keys and
 // broken UTF-8 are the client's to judge.
-func ParseLenient(src []byte) (Value, error) { return parse(src, false) }
+func ParseLenient(src []byte) (Value, error) { return new(document).parse(src, false) }
+
+// A Parser reads one small document after another into the same memory. The zero Parser is ready.
+type Parser struct{ doc document }
+
+// ParseLenient is the function of that name. The values of the call before it are no longer valid.
+func (p *Parser) ParseLenient(src []byte) (Value, error) { return p.doc.parse(src, false) }
 
 type scanner struct {
 	*document
@@ -60,11 +67,13 @@ type scanner struct {
 	err    error
 }
 
-func parse(src []byte, unique bool) (Value, error) {
+func (d *document) parse(src []byte, unique bool) (Value, error) {
 	if len(src) > math.MaxInt32 {
 		return Value{}, ErrTooMany
 	}
-	s := scanner{document: &document{src: src, nodes: make([]node, 0, min(4+len(src)/16, 32)+min(len(src)/256, 4096))}, unique: unique}
+	d.src, d.texts = src, d.texts[:0]
+	d.nodes = slices.Grow(d.nodes[:0], min(4+len(src)/16, 32)+min(len(src)/256, 4096))
+	s := scanner{document: d, unique: unique}
 	switch {
 	case s.value(0, node{}):
 		if s.peek(); s.at < len(src) {

@@ -8,7 +8,12 @@ var (
 )
 
 // EscapeScript spells text for the inside of a JavaScript string, whichever quotes it has.
-func EscapeScript(text string) string { return scriptEscaper.Replace(text) }
+func EscapeScript(text string) string {
+	if !strings.ContainsAny(text, "\\\"'`$\n\r") { // the replacer would copy it all the same
+		return text
+	}
+	return scriptEscaper.Replace(text)
+}
 
 // UnescapeScript undoes [EscapeScript].
 func UnescapeScript(source string) string { return scriptUnescaper.Replace(source) }

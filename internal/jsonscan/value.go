@@ -76,6 +76,9 @@ func (v Value) Int() int {
 	if v.Kind() != Number {
 		return 0
 	}
+	if raw := v.Raw(); len(raw) == 1 { // as nearly every index in a stream is
+		return int(raw[0] - '0')
+	}
 	f, _ := strconv.ParseFloat(v.Raw(), 64) // out of range gives ±Inf, clamped below
 	return int(max(min(f, 1<<31-1), -1<<31))
 }
@@ -115,6 +118,14 @@ func (v Value) All() iter.Seq[Value] {
 			}
 		}
 	}
+}
+
+// Len returns the number of members or elements.
+func (v Value) Len() (n int) {
+	for range v.All() {
+		n++
+	}
+	return n
 }
 
 // First returns the first member or element.

@@ -116,6 +116,9 @@ func Parse(dialect Dialect, body []byte) (*Request, error) {
 
 	r := &Request{Dialect: dialect, Root: root, body: body}
 	r.readSettings()
+	messages := min(r.list().Len(), 4096)
+	texts := messages + messages/2 + root.Get("tools").Len() + 1 // an agent's every other message has a call too
+	r.Messages, r.Texts, r.places = make([]Message, 0, messages), make([]router.Text, 0, texts), make([]place, 0, texts)
 	w := walker{Request: r}
 	w.root(root)
 	return r, w.err

@@ -87,11 +87,7 @@ func (r *Request) Prune(turns map[int]bool, thoughts bool) []jsonscan.Edit {
 
 // CanWithhold reports whether Prune can reach every turn of the request.
 func (r *Request) CanWithhold() bool {
-	listed := 0
-	for range r.list().All() {
-		listed++
-	}
-	return r.Dialect.Converses() && listed == len(r.Messages)
+	return r.Dialect.Converses() && r.list().Len() == len(r.Messages)
 }
 
 // KeepTools returns the edits that remove every tool definition but the chosen.

@@ -92,6 +92,7 @@ func (w *walker) arguments(v jsonscan.Value, at spot) {
 		return
 	}
 	s := structure{walker: w, at: at}
+	s.text.Grow(len(text) + maxContext + 5)
 	s.write(inner, jsonscan.Value{}, asData)
 	w.add(s.text.String(), place{value: v, fields: s.fields, structured: true}, at)
 }

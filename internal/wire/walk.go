@@ -313,7 +313,7 @@ func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
 	noted := &Call{Call: call, Turn: at.turn}
 	w.Calls = append(w.Calls, noted)
 	if w.callsByID == nil {
-		w.callsByID = map[string][]*Call{}
+		w.callsByID = make(map[string][]*Call, cap(w.Messages)/2)
 	}
 	for _, key := range [...]string{"id", "call_id"} {
 		if id := v.Get(key); id.Kind() == jsonscan.String {

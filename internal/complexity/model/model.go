@@ -36,6 +36,7 @@ type Estimate struct {
 func (m Model) Estimate(text string) Estimate {
 	var f Features
 	f.Read(text)
+	m.fetch(f.All())
 	var scale, total Weights
 	for lane := range scale {
 		scale[lane] = m.number(lane)

@@ -23,22 +23,38 @@ var relations = sync.OnceValue(func() (keys []uint32) {
 	return keys
 })
 
+// mayRelate has a bit for each of relations, which spares nearly every other key the search.
+var mayRelate = sync.OnceValue(func() *keySet {
+	set := new(keySet)
+	for _, key := range relations() {
+		set.add(key)
+	}
+	return set
+})
+
+// A keySet remembers keys approximately: two may be taken for one.
+type keySet [512]uint64
+
+func (s *keySet) has(key uint32) bool { return s[key>>23]>>(key%64)&1 != 0 }
+
+func (s *keySet) add(key uint32) { s[key>>23] |= 1 << (key % 64) }
+
 // Question returns what predicts the recorded gain on an exam question, and uses up f.
 // A word problem of one line has the first half of the measures and no features: too few were recorded to learn those.
 // Any other question has the second half, and its distinct features.
 func (f *Features) Question() (measures [Measures]float64, keys []uint32) {
-	var seen [512]uint64
-	related, steps := relations(), 0.0
-	keys = f.keys[:0]
+	var seen keySet
+	related, steps, distinct := mayRelate(), 0.0, 0
 	for _, key := range f.All() {
-		if slices.Contains(related, key) {
+		if related.has(key) && slices.Contains(relations(), key) {
 			steps++
 		}
-		if word, bit := &seen[key>>23], uint64(1)<<(key%64); *word&bit == 0 {
-			*word |= bit
-			keys = append(keys, key)
+		if f.keys[distinct] = key; !seen.has(key) {
+			distinct++
 		}
+		seen.add(key)
 	}
+	keys = f.keys[:distinct]
 	half := measures[Measures/2:]
 	if f.oneLine {
 		half, keys = measures[:], nil

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"runtime"
 )
 
 // A Model is a header of float32s (each lane's scale, then the Outcome weights of the measures) and a hash table.
@@ -28,8 +29,19 @@ func place(key uint32) (at int, mark uint16) {
 	return headerBytes + int(uint64(key*0x9E3779B1)*buckets>>32)*bucketBytes, max(uint16(key), 1)
 }
 
+// fetch brings the buckets of keys into the processor's cache. Between two requests they leave it, and
+// a loop that does nothing else waits for many of them at once.
+func (m Model) fetch(keys []uint32) {
+	var touched byte
+	for _, key := range keys {
+		at, _ := place(key)
+		touched |= m[at] | m[at+bucketBytes-1]
+	}
+	runtime.KeepAlive(touched)
+}
+
 // sum adds up the weights of keys. It works on four 16-bit numbers at a time and
-// does not branch on what it loads, so that the cache misses overlap.
+// does not branch on what it loads.
 func (m Model) sum(keys []uint32) (sums [Lanes]int32) {
 	const ones, lowBytes = 0x0001_0001_0001_0001, 0x00FF_00FF_00FF_00FF
 	for len(keys) > 0 {
