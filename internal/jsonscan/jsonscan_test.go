@@ -40,23 +40,36 @@ func FuzzParseAgreesWithTheStandardLibrary(f *testing.F) {
 	for _, seed := range []string{`{"a":[1,"x\n\ud83d\ude00",{"\u0062":null}],"":true}`, ` [ ] `, `"\ud83d"`, `{"a":1,"a":2}`, `-1e9`, `[1,]`, `{} x`, `["a long string, \t\"with\" escapes \u00C9\\ in every word\n", 0.5E+1]`, "\"01234567\x01\"", `{"a":1,}`, `"\ud83d\uZZZZ"`, `"\n! #        \`, `01`} {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, src []byte) {
-		v, err := Parse(src)
-		if err != nil {
-			if json.Valid(src) && (strings.Contains(err.Error(), "invalid JSON") || strings.Contains(err.Error(), "early")) {
-				t.Fatalf("valid JSON refused: %v", err)
-			}
-			return
+	f.Fuzz(func(t *testing.T, src []byte) { checkAgainstTheStandardLibrary(t, src) })
+}
+
+func checkAgainstTheStandardLibrary(t interface{ Fatalf(string, ...any) }, src []byte) {
+	v, err := Parse(src)
+	if err != nil {
+		if json.Valid(src) && (strings.Contains(err.Error(), "invalid JSON") || strings.Contains(err.Error(), "early")) {
+			t.Fatalf("valid JSON refused: %v", err)
 		}
-		var want any
-		dec := json.NewDecoder(strings.NewReader(string(src)))
-		dec.UseNumber()
-		if err := dec.Decode(&want); err != nil || !json.Valid(src) {
-			t.Fatalf("invalid JSON accepted: %v", err)
-		}
-		if got := decode(v); !reflect.DeepEqual(got, want) {
-			t.Fatalf("got %#v, want %#v", got, want)
-		}
+		return
+	}
+	var want any
+	dec := json.NewDecoder(strings.NewReader(string(src)))
+	dec.UseNumber()
+	if err := dec.Decode(&want); err != nil || !json.Valid(src) {
+		t.Fatalf("invalid JSON accepted: %v", err)
+	}
+	if got := decode(v); !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %#v, want %#v", got, want)
+	}
+}
+
+// Long strings are decoded in blocks, whose borders any escape or mistake may straddle.
+func TestLongStringsAgreeWithTheStandardLibrary(t *testing.T) {
+	good := []string{"a", "u", "#", "]", " ", "some plain words", strings.Repeat("x", 61), "é", `\n`, `\"`, `\\`, `\/`, `\u00e9`, `\ud83d\ude00`, `\ud83d`, `","`}
+	rapid.Check(t, func(t *rapid.T) {
+		parts := rapid.SliceOfN(rapid.SampledFrom(good), 50, 300).Draw(t, "parts")
+		checkAgainstTheStandardLibrary(t, []byte(`["`+strings.Join(parts, "")+`"]`))
+		parts[rapid.IntRange(0, 49).Draw(t, "at")] = rapid.SampledFrom([]string{"\n", "\x1f", `\x`, `\u12`, `"`}).Draw(t, "mistake")
+		checkAgainstTheStandardLibrary(t, []byte(`["`+strings.Join(parts, "")+`"]`))
 	})
 }
 

@@ -36,6 +36,7 @@ type node struct {
 	keyStart, keyEnd int32 // the quoted name, for a member of an object
 	after            int32 // index of the first node past this one's subtree
 	text, keyText    int32 // one more than an index into texts, or 0 without escapes
+	kind, keyKind    Kind
 }
 
 // Parse indexes src, which must not change afterwards. It refuses duplicate
@@ -114,11 +115,11 @@ func (s *scanner) value(depth int, n node) (ok bool) {
 		s.err = ErrTooMany
 		return false
 	}
-	n.start = int32(s.at)
+	n.start, n.kind = int32(s.at), Kind(c)
 	s.nodes = append(s.nodes, n)
 	switch c {
 	case '"':
-		s.nodes[i].text, ok = s.text()
+		s.nodes[i].text, ok = s.quoted()
 	case '{':
 		ok = s.children(depth+1, '}')
 	case '[':
@@ -126,11 +127,11 @@ func (s *scanner) value(depth int, n node) (ok bool) {
 	case 't':
 		ok = s.word("true")
 	case 'f':
-		ok = s.word("false")
+		s.nodes[i].kind, ok = Bool, s.word("false")
 	case 'n':
 		ok = s.word("null")
 	default:
-		ok = s.number()
+		s.nodes[i].kind, ok = Number, s.number()
 	}
 	s.nodes[i].end, s.nodes[i].after = int32(s.at), int32(len(s.nodes))
 	return ok && (c != '{' || !s.unique || s.keysDiffer(Value{doc: s.document, i: int32(i)}))
@@ -149,8 +150,8 @@ func (s *scanner) children(depth int, closer byte) bool {
 				return false
 			}
 			var ok bool
-			child.keyStart = int32(s.at)
-			if child.keyText, ok = s.text(); !ok {
+			child.keyStart, child.keyKind = int32(s.at), String
+			if child.keyText, ok = s.quoted(); !ok {
 				return false
 			}
 			if child.keyEnd = int32(s.at); s.peek() != ':' {

@@ -52,17 +52,13 @@ func (v Value) Raw() string {
 
 // Kind returns what the value is.
 func (v Value) Kind() Kind {
-	raw := v.Raw()
-	if raw == "" {
+	switch {
+	case v.doc == nil:
 		return Absent
+	case v.name:
+		return v.doc.nodes[v.i].keyKind
 	}
-	switch k := Kind(raw[0]); k {
-	case Null, Bool, String, Array, Object:
-		return k
-	case 'f':
-		return Bool
-	}
-	return Number
+	return v.doc.nodes[v.i].kind
 }
 
 // Exists reports whether the value is there and is not null.
@@ -85,18 +81,21 @@ func (v Value) Int() int {
 
 // Str returns a string's text, and "" for anything else.
 func (v Value) Str() string {
-	raw := v.Raw()
-	if raw == "" || raw[0] != '"' {
+	if v.Kind() != String {
 		return ""
 	}
-	decoded := v.doc.nodes[v.i].text
+	n := &v.doc.nodes[v.i]
 	if v.name {
-		decoded = v.doc.nodes[v.i].keyText
+		return v.doc.text(n.keyStart, n.keyEnd, n.keyText)
 	}
+	return v.doc.text(n.start, n.end, n.text)
+}
+
+func (d *document) text(start, end, decoded int32) string {
 	if decoded > 0 {
-		return v.doc.texts[decoded-1]
+		return d.texts[decoded-1]
 	}
-	return raw[1 : len(raw)-1]
+	return unsafe.String(&d.src[start+1], end-start-2)
 }
 
 // Name returns a member's name as a string Value, which can be edited like any other.
@@ -138,13 +137,13 @@ func (v Value) First() Value {
 
 // Get returns an object's member.
 func (v Value) Get(key string) Value {
-	if v.doc == nil {
+	if v.Kind() != Object {
 		return Value{}
 	}
 	nodes := v.doc.nodes
-	for i := v.i + 1; i < nodes[v.i].after; i = nodes[i].after {
-		if n := &nodes[i]; n.keyText > 0 && v.doc.texts[n.keyText-1] == key ||
-			n.keyText == 0 && int(n.keyEnd-n.keyStart) == len(key)+2 && string(v.doc.src[n.keyStart+1:n.keyEnd-1]) == key {
+	for i, end := v.i+1, nodes[v.i].after; i < end; i = nodes[i].after {
+		n := &nodes[i]
+		if (int(n.keyEnd-n.keyStart) == len(key)+2 || n.keyText > 0) && v.doc.text(n.keyStart, n.keyEnd, n.keyText) == key {
 			return Value{doc: v.doc, i: i}
 		}
 	}

@@ -110,8 +110,8 @@ func (s *scanner) scanTo(to int) {
 			continue
 		}
 		if start+2 < len(text) {
-			if slot := t.prefixes[hash(text[start], text[start+1], text[start+2])]; slot != 0 {
-				if s.prefixed(t.triggers[slot], start); start < s.claimed {
+			if h := hash(text[start], text[start+1], text[start+2]); t.prefixes.has(h) {
+				if s.prefixed(t.triggers[t.prefixes.places[h]], start); start < s.claimed {
 					continue
 				}
 			}
@@ -121,8 +121,8 @@ func (s *scanner) scanTo(to int) {
 			continue
 		}
 		if i-start >= 2 {
-			if slot := t.suffixes[hashEnd(text[max(i-3, 0):i], i-start)]; slot != 0 {
-				s.suffixed(t.triggers[slot], start, i)
+			if h := hashEnd(text[:i], i-start); t.suffixes.has(h) {
+				s.suffixed(t.triggers[t.suffixes.places[h]], start, i)
 			}
 		}
 		if start >= s.read.token && mayBeToken(i-start, has) {

@@ -14,7 +14,7 @@ func (p Pass) Skim(tokens []words.Token, offset int) {
 			continue
 		}
 		head, tail := text[start:start+3], text[end-3:end] // more text follows an ASCII token
-		if prefixes[hash(head[0], head[1], head[2])]|suffixes[hashEnd(tail, end-start)] != 0 {
+		if prefixes.has(hash(head[0], head[1], head[2])) || suffixes.has(hashEnd(tail, end-start)) {
 			p.scanTo(end)
 		}
 		p.next = max(p.next, end)

@@ -14,9 +14,9 @@ var data embed.FS
 
 // tables is the data folder, indexed for the scanner.
 type tables struct {
-	triggers [][]trigger           // in slots, of which the first stays empty
-	prefixes [1 << hashBits]uint16 // slots, by the hash of the first three bytes
-	suffixes [1 << hashBits]uint16 // and of the last three
+	triggers [][]trigger // in slots, of which the first stays empty
+	prefixes slots       // by the hash of the first three bytes
+	suffixes slots       // and of the last three
 	shapes   map[string][]idShape
 	cues     map[string][]cue // by their last word, longest first
 	lists    map[string][]string
@@ -24,6 +24,14 @@ type tables struct {
 	ibanSize map[[2]byte]int
 	pairs    [26]uint32
 }
+
+// slots maps hashes to places in triggers.
+type slots struct {
+	used   [1 << hashBits / 64]uint64 // a bit for each, as places is too large to stay in the processor's cache
+	places [1 << hashBits]uint16
+}
+
+func (s *slots) has(hash uint32) bool { return s.used[hash/64]>>(hash%64)&1 != 0 }
 
 type listed struct{ list, word string }
 
@@ -107,19 +115,21 @@ func (t *tables) opens(check func(*scanner, int, int), texts ...string) {
 			thirds = text[2:3]
 		}
 		for i := range len(thirds) {
-			t.file(&t.prefixes[hash(text[0], text[1], thirds[i])], trigger{text, check})
+			t.file(&t.prefixes, hash(text[0], text[1], thirds[i]), trigger{text, check})
 		}
 	}
 }
 
 func (t *tables) closes(check func(*scanner, int, int), texts ...string) {
 	for _, text := range texts {
-		t.file(&t.suffixes[hashEnd(text, len(text))], trigger{text, check})
+		t.file(&t.suffixes, hashEnd(text, len(text)), trigger{text, check})
 	}
 }
 
 // file puts a trigger into a slot, longest first, so that "sk-ant-" is tried before "sk-".
-func (t *tables) file(slot *uint16, tr trigger) {
+func (t *tables) file(s *slots, hash uint32, tr trigger) {
+	s.used[hash/64] |= 1 << (hash % 64)
+	slot := &s.places[hash]
 	if *slot == 0 {
 		*slot = uint16(len(t.triggers))
 		t.triggers = append(t.triggers, nil)
