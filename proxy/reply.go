@@ -3,13 +3,10 @@ package proxy
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/sluice-proxy/sluice/internal/answer"
 	"github.com/sluice-proxy/sluice/internal/plan"
@@ -105,26 +102,4 @@ func (r *reply) readWhole(dialect wire.Dialect, limit int64) (err error) {
 	message := cmp.Or(translate.ErrorMessage(r.body), "provider "+r.target.Provider+" answered: "+http.StatusText(r.status))
 	r.body = []byte(answer.Error(dialect, r.status, "upstream_error", message))
 	return nil
-}
-
-// timedBody limits the silence within an answer, not its length.
-type timedBody struct {
-	body  io.Reader
-	ctx   context.Context
-	timer *time.Timer // cancels ctx
-	idle  time.Duration
-	begun atomic.Bool
-}
-
-func (b *timedBody) Read(p []byte) (int, error) {
-	if b.begun.Load() {
-		b.timer.Reset(b.idle)
-	}
-	n, err := b.body.Read(p)
-	b.timer.Stop() // time spent on a slow client is not the provider's
-	b.begun.Store(true)
-	if err != nil && err != io.EOF { //nolint:errorlint // a reader's end is never wrapped
-		err = cmp.Or(context.Cause(b.ctx), err)
-	}
-	return n, err
 }

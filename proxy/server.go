@@ -142,7 +142,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.Se
 
 const flushTimeout = 5 * time.Second
 
-// Close writes out the audit lines and traces that still wait. [Server.Run] does
+// Close writes out the log lines, audit lines and traces that still wait. [Server.Run] does
 // so itself; a program that uses the Server as a handler calls it at the end.
 func (s *Server) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)

@@ -96,26 +96,14 @@ func (x *exchange) readyLocal(p *provider.Provider, t plan.Target, format transl
 	return nil, refusal.NoLocalModel("nothing was sent: %v", err)
 }
 
-var (
-	errNoFirstByte = errors.New("sent nothing within limits.first_byte_timeout")
-	errIdle        = errors.New("fell silent for longer than limits.idle_timeout")
-)
-
 // roundTrip fills in r's status, header and source.
 func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, body [][]byte) error {
 	leave, err := p.Enter(x.r.Context())
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(x.r.Context())
-	source := &timedBody{ctx: ctx, idle: time.Duration(x.Config.Limits.IdleTimeout)}
-	source.timer = time.AfterFunc(time.Duration(x.Config.Limits.FirstByteTimeout), func() {
-		if source.begun.Load() {
-			cancel(errIdle)
-		}
-		cancel(errNoFirstByte)
-	})
-	r.closers = append(r.closers, leave, func() { source.timer.Stop(); cancel(nil) })
+	source := newWatchdog(x.r.Context(), x.Config.Limits)
+	r.closers = append(make([]func(), 0, 4), leave, source.stop)
 
 	sent := newOutgoing(body)
 	defer sent.forget()
@@ -123,9 +111,9 @@ func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, 
 		req.GetBody = sent.open
 		req.Body, _ = sent.open() // it fails only once forgotten
 	}
-	resp, err := p.Transport.RoundTrip(req.WithContext(ctx)) //nolint:bodyclose // the reply closes it
+	resp, err := p.Transport.RoundTrip(req.WithContext(source.ctx)) //nolint:bodyclose // the reply closes it
 	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+		return cmp.Or(context.Cause(source.ctx), err)
 	}
 	source.body = resp.Body
 	r.status, r.header, r.length, r.source = resp.StatusCode, resp.Header, resp.ContentLength, source

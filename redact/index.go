@@ -55,14 +55,11 @@ func (x *Index) Add(kind detect.Kind, value string) {
 
 // add reports whether value is new, and worth knowing.
 func (x *Index) add(kind detect.Kind, value string) bool {
-	if len(value) < minValue || detect.Ordinary(value) {
-		return false
-	}
 	if x.known == nil {
 		x.seed, x.stride, x.known, x.heads = rand.Uint64(), maxStride, map[uint64]int32{}, map[uint64]uint64{}
 	}
 	sum := x.hash(value)
-	if _, known := x.known[sum]; known {
+	if _, known := x.known[sum]; known || len(value) < minValue || detect.Ordinary(value) {
 		return false
 	}
 	if !slices.Contains(x.kinds, kind) {
@@ -90,7 +87,7 @@ func (x *Index) hash(text string) uint64 { return xxh3.HashStringSeed(text, x.se
 // Find returns the known values in text, the longest at each place. They may overlap.
 // It leaves out those that lie within one of except, which are ordered by Start.
 func (x *Index) Find(text string, except ...detect.Finding) (found []detect.Finding) {
-	if x.known == nil {
+	if x.values == 0 {
 		return nil
 	}
 	covered := 0

@@ -48,8 +48,8 @@ func (j *Job) Answer(t plan.Target, translated bool) *answer.Answer {
 	if req.Dialect.Converses() && (g.secrets || g.commands != "off") {
 		a.Guard = g
 	}
-	if memories, credential := j.engine.memories, j.client.Credential; !vault.Empty() {
-		a.Restorer.Restored = func(e redact.Entry) { memories.open(credential).Remember(e) }
+	if !vault.Empty() {
+		a.Restorer.Restored = j.engine.memories.open(j.client.Credential).Remember
 	}
 	return a
 }

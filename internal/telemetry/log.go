@@ -19,7 +19,7 @@ func NewLogger(c config.Log, w io.Writer) *zap.Logger {
 	if c.Format == "console" {
 		encoder = zapcore.NewConsoleEncoder(settings)
 	}
-	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(w)), level))
+	return zap.New(zapcore.NewCore(encoder, &burstWriter{out: w}, level))
 }
 
 // fieldRoom saves each request its largest allocation.

@@ -56,10 +56,14 @@ func (o *Observer) Metrics() http.Handler {
 	return promhttp.HandlerFor(o.metrics.registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 
-// Close writes the audit lines and spans that still wait, and ends tracing.
+// Close writes the log lines, audit lines and spans that still wait, and ends tracing.
 func (o *Observer) Close(ctx context.Context) error {
 	flushed := make(chan struct{})
-	go func() { o.audit.flush(); close(flushed) }()
+	go func() {
+		defer close(flushed)
+		o.audit.flush()
+		_ = o.log.Sync() // there is nowhere to report a broken log
+	}()
 	var err error
 	if o.traces != nil {
 		err = o.traces.provider.Shutdown(ctx)
