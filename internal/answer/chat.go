@@ -40,16 +40,16 @@ func (s *chatStream) handle(e *event) {
 		s.flush(everywhere)
 		s.send(e)
 		return
-	case e.has(`"error"`) && e.json().Get("error").Exists():
+	case e.has(`"error"`, 'r') && e.json().Get("error").Exists():
 		s.ended, s.failed, s.gate = true, true, chatGate{} // a call that is held was never finished
 		s.flush(everywhere)
-	case e.has(`"usage"`):
+	case e.has(`"usage"`, 'u'):
 		s.Usage.read(gjson.Get(text(e.data), "usage"))
 		if root := e.json(); s.HideUsage && root.Get("usage").Exists() && !root.Get("choices").First().Exists() {
 			return
 		}
 	}
-	if e.has(`"finish_reason"`) {
+	if e.has(`"finish_reason"`, 'f') {
 		for choice := range e.json().Get("choices").All() {
 			if choice.Get("finish_reason").Str() != "" {
 				if s.finished == nil {
@@ -59,7 +59,7 @@ func (s *chatStream) handle(e *event) {
 			}
 		}
 	}
-	if s.Guard != nil && (s.gate.holding() || e.has(`"tool_calls"`) || e.has(`"function_call"`)) {
+	if s.Guard != nil && (s.gate.holding() || e.has(`"tool_calls"`, '_') || e.has(`"function_call"`, 'f')) {
 		s.hold(e)
 		return
 	}

@@ -169,14 +169,16 @@ func (e *event) kept() *event {
 
 // has reports, without parsing, whether the data holds the quoted key with a
 // value that is not null. Inside a string the key's closing quote would be escaped.
-func (e *event) has(quotedKey string) bool {
-	for rest := text(e.data); ; {
-		i := strings.Index(rest, quotedKey[1:]) // a quote is too common a byte to search by
+// The search is for the key's tail from the byte rare on, so that it stops in few other places.
+func (e *event) has(quotedKey string, rare byte) bool {
+	tail := quotedKey[strings.IndexByte(quotedKey, rare):]
+	for all, rest := text(e.data), text(e.data); ; {
+		i := strings.Index(rest, tail)
 		if i < 0 {
 			return false
 		}
-		isKey := i > 0 && rest[i-1] == '"'
-		rest = rest[i+len(quotedKey)-1:]
+		rest = rest[i+len(tail):]
+		isKey := strings.HasSuffix(all[:len(all)-len(rest)], quotedKey)
 		if value := strings.TrimLeft(rest, " \t\n:"); isKey && len(value) < len(rest) && !strings.HasPrefix(value, "null") {
 			return true
 		}
