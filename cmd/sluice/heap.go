@@ -8,7 +8,7 @@ import (
 )
 
 // minHeadroom is how much garbage may always gather between two collections.
-const minHeadroom = 32 << 20
+const minHeadroom = 24 << 20
 
 // paceCollector lets garbage grow with what a collection costs, unless the user has set GOGC.
 //

@@ -55,7 +55,8 @@ func provide(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	const chunk = `data: ` + start + `"object":"chat.completion.chunk","choices":[`
-	text := strings.Repeat(sentence, streamEvents*4/len(sentence)+1)
+	// Whole sentences only: a marker that the end cut off would count as one that was not restored.
+	text := strings.Repeat(sentence, streamEvents*4/len(sentence)) + strings.Repeat(".", len(sentence))
 	tick := time.NewTicker(time.Millisecond)
 	defer tick.Stop()
 	for i := range streamEvents {

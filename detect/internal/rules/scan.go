@@ -79,8 +79,8 @@ func Begin(text string, from, to int) Pass {
 // End reads what is left, and returns the matches and the base64 runs that hold text.
 func (p Pass) End() ([]Match, []Encoded) {
 	p.scanTo(p.to)
-	found, encoded := p.found, p.encoded
-	*p.scanner = scanner{}
+	found, encoded := append([]Match(nil), p.found...), p.encoded
+	*p.scanner = scanner{found: p.found[:0]} // matches hold none of the text
 	scanners.Put(p.scanner)
 	return found, encoded
 }
