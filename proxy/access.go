@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
 
@@ -77,13 +75,7 @@ func (x *exchange) checkBrowser(origin string, invited bool) error {
 	if !invited && (origin != "" || site == "cross-site" || site == "same-site") {
 		return refusal.New(http.StatusForbidden, "origin_not_allowed", "web pages may not call this sluice; to allow one, add its origin to auth.cors_origins")
 	}
-	host := x.r.Host
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	isListed := func(name string) bool { return strings.EqualFold(name, host) }
-	if config.IsLoopback(host) || net.ParseIP(strings.Trim(host, "[]")) != nil || isListed("host.docker.internal") ||
-		slices.ContainsFunc(x.Config.Auth.Hosts, isListed) || !config.IsLoopback(x.Config.Listen) {
+	if x.Config.AnswersTo(x.Config.Listen, x.r.Host) {
 		return nil
 	}
 	return refusal.New(http.StatusForbidden, "host_not_allowed", "this sluice answers only to localhost; to reach it by another name, add that to auth.hosts")

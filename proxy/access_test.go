@@ -29,6 +29,14 @@ auth:
 	lacks(t, r.cloudSaw(), "client-key", "Bearer")
 }
 
+func TestAStreamWithoutCountsIsChargedToTheBudget(t *testing.T) {
+	r := newRig(t, "auth: {keys: [{key: client-key, daily_budget: 0.0000001}]}")
+	r.openai.Override = raw(200, events, fixed(chunk(0, obj{"content": "one"})))
+	body := obj{"model": "gpt-4o", "stream": true, "messages": list{user("hi")}}
+	equal(t, "first", r.post(chatPath, body).StatusCode, http.StatusOK)
+	equal(t, "second", r.post(chatPath, body).get("error.code").Str, "budget_exceeded")
+}
+
 func TestWebPagesCannotSpendKeys(t *testing.T) {
 	r := newRig(t, "auth: {cors_origins: [https://app.example]}")
 	equal(t, "foreign origin", r.chat("m", "hi", "Origin", "https://evil.example").StatusCode, http.StatusForbidden)

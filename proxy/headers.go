@@ -2,11 +2,14 @@ package proxy
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/provider"
+	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 // endsHere reports whether a header, in canonical spelling, describes one
@@ -84,5 +87,33 @@ func publicHeaders(h http.Header) func(string) string {
 			return ""
 		}
 		return h.Get(name)
+	}
+}
+
+// wishes reads the level and tier that a client asks for. A misspelt level is
+// refused: ignoring it would send to the cloud what was meant to stay.
+func wishes(h http.Header) (d router.Decision, err error) {
+	for _, name := range h.Values("X-Sluice-Level") {
+		level, ok := router.ParseLevel(name)
+		if d.Level = max(d.Level, level); !ok && name != "" {
+			return d, refusal.BadRequest("invalid_header", "X-Sluice-Level must be S1, S2 or S3")
+		}
+	}
+	if name := h.Get("X-Sluice-Tier"); name != "" {
+		var ok bool
+		if d.Tier, ok = router.ParseTier(name); !ok {
+			return d, refusal.BadRequest("invalid_header", "X-Sluice-Tier must be SIMPLE, MEDIUM, COMPLEX, RESEARCH or REASONING")
+		}
+	}
+	return d, nil
+}
+
+// setHeader keeps a value to printable ASCII, which every client can read.
+func (x *exchange) setHeader(name, value string) {
+	if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
+		value = strings.Trim(strconv.QuoteToASCII(value), `"`)
+	}
+	if value != "" {
+		x.w.Header()[name] = []string{value}
 	}
 }

@@ -40,11 +40,7 @@ func (x *exchange) countTokens() error {
 		return err
 	}
 	if err != nil || x.Providers[plan.Targets[0].Provider].Formats(wire.Messages, false)[0] != translate.Messages {
-		bytes := 0
-		for _, t := range job.Request.Texts {
-			bytes += len(t.Value)
-		}
-		return x.answerJSON(http.StatusOK, fmt.Sprintf(`{"input_tokens":%d}`, bytes/4+1))
+		return x.answerJSON(http.StatusOK, fmt.Sprintf(`{"input_tokens":%d}`, x.promptTokens))
 	}
 	plan.Targets = plan.Targets[:1]
 	reply, err := x.send(job, plan)

@@ -363,6 +363,8 @@ func TestUploads(t *testing.T) {
 
 	equal(t, "text", upload(email+".txt", "card "+card).StatusCode, http.StatusOK)
 	equal(t, "private text", upload("a.txt", password).StatusCode, http.StatusForbidden)
+	holds(t, upload("a.jsonl", `{"body":{"model":"text-embedding-3-small","input":[[2465,3636]]}}`).body, "token arrays")
+	holds(t, r.post("/v1/engines/ada/embeddings", obj{"input": list{2465, 3636}}).body, "token arrays")
 	equal(t, "binary", upload("a.pdf", "%PDF-1.4 ...").StatusCode, http.StatusForbidden)
 	lacks(t, r.cloudSaw(), email, card, "Tr0ub4dor", "%PDF")
 }

@@ -1,16 +1,10 @@
 package proxy
 
 import (
-	"context"
 	"errors"
 	"io"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/sluice-proxy/sluice/detect"
-	"github.com/sluice-proxy/sluice/internal/plan"
-	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
 
 const (
@@ -98,72 +92,4 @@ func (x *exchange) pump(source io.Reader, convert func([]byte) ([]byte, error)) 
 			buf = make([]byte, 2*n)
 		}
 	}
-}
-
-func (x *exchange) begin(status int) {
-	x.record.Status = status
-	x.extendDeadline()
-	x.w.WriteHeader(status)
-}
-
-func (x *exchange) write(b []byte) error {
-	x.extendDeadline() // the answer's end is a write too
-	if len(b) == 0 {
-		return nil
-	}
-	if x.record.FirstToken == 0 {
-		x.record.FirstToken = time.Since(x.record.Time)
-	}
-	if _, err := x.w.Write(b); err != nil {
-		return errBroken
-	}
-	return nil
-}
-
-// extendDeadline gives the client its time for the next write. Moving a deadline
-// for every event would cost more than the event.
-func (x *exchange) extendDeadline() {
-	limit := time.Duration(x.Config.Limits.ClientTimeout)
-	if time.Until(x.deadline) < limit {
-		x.deadline = time.Now().Add(limit + limit/8)
-		_ = x.control.SetWriteDeadline(x.deadline) // a server without deadlines keeps its own limits
-	}
-}
-
-// pauseDeadline keeps a wait for the provider from counting against the client.
-// In HTTP/2 a deadline that passes resets the stream, even with no write under way.
-func (x *exchange) pauseDeadline() {
-	if x.r.ProtoMajor > 1 && !x.deadline.IsZero() {
-		x.deadline = time.Time{}
-		_ = x.control.SetWriteDeadline(x.deadline) // as above
-	}
-}
-
-// noteCost prices the answer's tokens, beside what the named model would have cost.
-func (x *exchange) noteCost(r *reply) {
-	u := r.answer.Usage
-	if !u.Known {
-		return
-	}
-	x.record.Tokens = &telemetry.Tokens{Input: u.Input, Cached: u.Cached, CacheWrite: u.CacheWrite, Output: u.Output}
-	at := func(t *plan.Target) *float64 {
-		if t == nil || !t.Priced {
-			return nil
-		}
-		return new(t.Cost(u.Input, u.Cached, u.CacheWrite, u.Output))
-	}
-	x.record.Cost, x.record.Baseline, x.record.ShadowCost = at(&r.target), at(&r.plan.Named), at(r.plan.Shadow)
-}
-
-// recordedName is a model's name, unless a client put something else in its place.
-func recordedName(t plan.Target) string {
-	if t.Known || t.Moved || t.Model == plan.Auto {
-		return t.Name()
-	}
-	isOdd := func(r rune) bool { return r <= ' ' || r > '~' }
-	found, err := detect.Builtin().Detect(context.Background(), t.Model)
-	if err != nil || len(found) > 0 || len(t.Model) > 80 || t.Model == "" || strings.ContainsFunc(t.Model, isOdd) {
-		return t.Provider + "/other"
-	}
-	return t.Name()
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -82,6 +84,27 @@ prices: {openai/big: {input: 1, output: 2, cached_input: 0.1}}`)
 	}
 	equal(t, "short", ask("Use a ledger."), "openai/gpt-4.1-mini")
 	equal(t, "long", ask(strings.Repeat("Use a ledger. ", 5000)), "openai/big")
+}
+
+func TestAPriceFileAsAnEditorSavesIt(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "prices.json")
+	prices := `{"dear": {"litellm_provider": "openai", "mode": "chat", "input_cost_per_token": 1e-4, "output_cost_per_token": 1e-4}}`
+	if err := os.WriteFile(file, []byte("\ufeff"+prices+"\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(t, "price_file: "+encode(file))
+	equal(t, "model", model(r.chat("dear", "What is the capital of France?")), "openai/gpt-4o-mini")
+}
+
+func TestAutoStaysWithTheModelThatSigned(t *testing.T) {
+	r := newRig(t, "routing: {tiers: {SIMPLE: anthropic/small, MEDIUM: anthropic/large, REASONING: anthropic/large}}")
+	model := func(answer list) string {
+		messages := list{user("Prove that there are infinitely many primes of the form 4k+3."), obj{"role": "assistant", "content": answer}, user("What is the capital of France?")}
+		return r.post("/v1/messages", obj{"model": "auto", "max_tokens": 100, "messages": messages}).Header.Get("X-Sluice-Model")
+	}
+	text := obj{"type": "text", "text": "Suppose not."}
+	equal(t, "unsigned", model(list{text}), "anthropic/small")
+	equal(t, "signed", model(list{obj{"type": "thinking", "thinking": "Hm.", "signature": "EqQBCkYIARgC"}, text}), "anthropic/large")
 }
 
 func TestCustomRouters(t *testing.T) {

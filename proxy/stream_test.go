@@ -90,6 +90,16 @@ func TestEveryChannelOfEveryChoiceIsRestored(t *testing.T) {
 	equal(t, "ends with [DONE]", strings.HasSuffix(resp.body, "data: [DONE]\n\n"), true)
 }
 
+func TestADeltaMayBeAListOfParts(t *testing.T) {
+	r := newRig(t, "")
+	r.openai.Override = raw(200, events, func(req fakecloud.Request) string {
+		whole := marker.FindString(string(req.Body))
+		part := func(text string) string { return chunk(0, obj{"content": list{obj{"type": "text", "text": text}}}) }
+		return part("to "+whole[:9]) + part(whole[9:]+".") + "data: [DONE]\n\n"
+	})
+	equal(t, "text", r.post(chatPath, streamed(email)).joined("choices.0.delta.content.0.text"), "to "+email+".")
+}
+
 func TestResponsesRepeatsAgreeWithTheDeltas(t *testing.T) {
 	r := newRig(t, "")
 	text := email + " is red"

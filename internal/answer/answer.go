@@ -53,6 +53,8 @@ type Answer struct {
 
 	// Usage is filled in as the answer passes.
 	Usage Usage
+	// Events counts a stream's events, each of which is about one token.
+	Events int
 
 	reviews map[router.Call]Review
 }

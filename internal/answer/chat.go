@@ -100,6 +100,9 @@ func (s *chatStream) restoreChoice(e *event, choice jsonscan.Value) {
 		switch member.Key() {
 		case "content":
 			push(member, noCall, `"delta":{"content":%s}`, s.JSONOutput)
+			for part := range member.All() { // Mistral may send a list of parts
+				push(part.Get("text"), noCall, `"delta":{"content":%s}`, s.JSONOutput)
+			}
 		case "refusal":
 			push(member, noCall, `"delta":{"refusal":%s}`, false)
 		case "reasoning":

@@ -26,7 +26,6 @@ type Stream struct {
 	current  event // with parser, it spares each event its allocations
 	parser   jsonscan.Parser
 	out      []byte
-	begun    bool
 	ended    bool // the provider said that the answer is over, or that it failed
 	failed   bool
 }
@@ -71,10 +70,10 @@ func (s *Stream) take(raw []byte) {
 		s.send(e)
 		return
 	}
-	if !s.begun && s.Dialect == wire.Other && e.json().Get("choices").Exists() {
+	if s.Events == 0 && s.Dialect == wire.Other && e.json().Get("choices").Exists() {
 		s.dialect = &chatStream{Stream: s}
 	}
-	s.begun = true
+	s.Events++
 	s.dialect.handle(e)
 }
 

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/presets"
@@ -22,10 +21,7 @@ func Builtin() *Catalog {
 		if err != nil {
 			panic(fmt.Sprintf("presets/models.tsv: %q: %v", line, err))
 		}
-		able := list(abilities)
-		can := func(ability string) bool { return slices.Contains(able, ability) }
-		m.Tools, m.Images, m.Audio = can("tools"), can("images"), can("audio")
-		m.Files, m.Schema, m.Reasoning = can("files"), can("schema"), can("reasoning")
+		m.SetAbilities(list(abilities))
 		m.APIs, m.Rejects = list(apis), list(rejects)
 		c.Add(m)
 	}

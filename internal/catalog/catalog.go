@@ -27,6 +27,13 @@ type Model struct {
 	Rejects []string // top-level request parameters that it may answer with a 400
 }
 
+// SetAbilities gives the model exactly the abilities that are named.
+func (m *Model) SetAbilities(names []string) {
+	can := func(ability string) bool { return slices.Contains(names, ability) }
+	m.Tools, m.Images, m.Audio = can("tools"), can("images"), can("audio")
+	m.Files, m.Schema, m.Reasoning = can("files"), can("schema"), can("reasoning")
+}
+
 // Catalog is a set of models. The zero value is empty and ready for use.
 type Catalog struct {
 	providers map[string]map[string]Model

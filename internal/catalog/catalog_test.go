@@ -68,7 +68,7 @@ func TestPresetTiersArePricedAndAscend(t *testing.T) {
 
 func TestLoadLiteLLM(t *testing.T) {
 	c := Builtin()
-	err := c.LoadLiteLLM(strings.NewReader("\ufeff" + `{
+	err := c.LoadLiteLLM(strings.NewReader(`{
 		"sample_spec": {"max_input_tokens": "the most tokens"},
 		"gpt-4o": {"litellm_provider": "openai", "input_cost_per_token": 1e-7, "supports_vision": false},
 		"acme/big": {"litellm_provider": "acme", "mode": "responses", "input_cost_per_token": 2.9e-7,

@@ -8,8 +8,6 @@ import (
 	"io"
 	"math"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 // liteLLMEntry is a model in LiteLLM's model_prices_and_context_window.json. Prices are dollars per token.
@@ -35,7 +33,7 @@ type liteLLMEntry struct {
 // known keeps the limits and abilities that the file does not mention. After an error the catalogue is unchanged.
 func (c *Catalog) LoadLiteLLM(r io.Reader) error {
 	var file map[string]json.RawMessage
-	if err := json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(r)).Decode(&file); err != nil {
+	if err := json.NewDecoder(r).Decode(&file); err != nil {
 		return fmt.Errorf("the price file is not a JSON object of models in LiteLLM's format: %w", err)
 	}
 	delete(file, "sample_spec") // the format's description of itself

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -33,4 +34,13 @@ func (c *Config) CheckExposure(listen string) error {
 		}
 	}
 	return nil
+}
+
+// AnswersTo reports whether a listener may serve a request with this Host header. It stops DNS
+// rebinding, by which a web page reaches a loopback listener under its own site's name.
+func (c *Config) AnswersTo(listen, header string) bool {
+	host := (&url.URL{Host: header}).Hostname()
+	is := func(name string) bool { return strings.EqualFold(name, host) }
+	ofNoSite := IsLoopback(host) || net.ParseIP(host) != nil || is("host.docker.internal")
+	return ofNoSite || slices.ContainsFunc(c.Auth.Hosts, is) || !IsLoopback(listen)
 }

@@ -3,10 +3,7 @@ package dashboard
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/config"
@@ -42,12 +39,8 @@ func (d *Dashboard) guard(check func(*config.Config, *http.Request) error) func(
 	}
 }
 
-// checkHost stops DNS rebinding, by which a web page reaches a loopback listener under its own site's name.
 func checkHost(c *config.Config, r *http.Request) error {
-	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	ofNoSite := config.IsLoopback(host) || net.ParseIP(host) != nil || host == "host.docker.internal"
-	listed := slices.ContainsFunc(c.Auth.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
-	if ofNoSite || listed || !config.IsLoopback(c.Admin.Listen) {
+	if c.AnswersTo(c.Admin.Listen, r.Host) {
 		return nil
 	}
 	return refusal.New(http.StatusForbidden, "host_not_allowed", "this listener answers only to localhost; to reach it by another name, add that to auth.hosts")

@@ -101,8 +101,7 @@ func withPrice(m catalog.Model, p config.Price) catalog.Model {
 	m.CachedInput, m.CacheWrite = cmp.Or(p.CachedInput, m.CachedInput), cmp.Or(p.CacheWrite, m.CacheWrite)
 	m.Context, m.MaxOutput = cmp.Or(p.Context, m.Context), cmp.Or(p.MaxOutput, m.MaxOutput)
 	if p.Abilities != nil {
-		can := func(ability string) bool { return slices.Contains(p.Abilities, ability) }
-		m.Tools, m.Images, m.Audio, m.Files, m.Schema, m.Reasoning = can("tools"), can("images"), can("audio"), can("files"), can("schema"), can("reasoning")
+		m.SetAbilities(p.Abilities)
 	}
 	if p.Rejects != nil {
 		m.Rejects = p.Rejects

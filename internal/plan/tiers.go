@@ -25,8 +25,11 @@ func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 	case !isAuto && (tied || p.config.Routing.Rewrite == "auto"):
 		return p.orLocal(q, named, false), nil
 	}
-	size := sizeOf(q.Request)
-	targets := p.forTier(q, named, q.Decision.Tier, size.total)
+	size, tier := sizeOf(q.Request), q.Decision.Tier
+	if q.SignedTurn > 0 && q.TierOf != nil { // "auto" stays with the model that signed, which that turn's tier finds again
+		tier, q.TierOf = q.TierOf(q.SignedTurn), nil
+	}
+	targets := p.forTier(q, named, tier, size.total)
 	if len(targets) == 0 {
 		return nil, refusal.BadRequest("no_model", `no model in routing.tiers can serve this request for the model "auto"; `+
 			"name a model, or add one that has a key and the abilities that the request needs")

@@ -42,6 +42,8 @@ type Request struct {
 	Needs      Needs
 	// State names the field by which the request leans on state at its provider.
 	State string
+	// SignedTurn is the first turn with a signed or encrypted block, or 0.
+	SignedTurn int
 	// Remote says that earlier turns live at the provider and are not in the body.
 	Remote bool
 
@@ -191,6 +193,16 @@ func (r *Request) readFormat(format jsonscan.Value) {
 	kind := format.Get("type").Str()
 	r.Needs.Schema = r.Needs.Schema || kind == "json_schema"
 	r.JSONOutput = r.JSONOutput || kind == "json_schema" || kind == "json_object"
+}
+
+// Tokens estimates the size of the request's texts.
+func (r *Request) Tokens() int {
+	const bytesPerToken = 4
+	bytes := 0
+	for i := range r.Texts {
+		bytes += len(r.Texts[i].Value)
+	}
+	return bytes/bytesPerToken + 1
 }
 
 // Stored reports whether the provider is to keep the answer, for a later request to continue.

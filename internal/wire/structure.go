@@ -71,7 +71,7 @@ func (s *structure) member(v, parent jsonscan.Value, m mode) {
 	key := v.Key()
 	switch {
 	case m == asField && isSignature(key) && isToken(v) && len(v.Raw()) > minSignature:
-		s.noteState(key, v)
+		s.noteSignature(key, v, s.at)
 		return
 	case m != asDefinition:
 	case isStructural(key, v), key == "name" && isToken(v), isForProvider(key, parent):

@@ -21,6 +21,17 @@ var (
 	cl100kMu sync.Mutex
 )
 
+var errTokensElsewhere = errors.New("the request holds token arrays, which sluice can read only on /v1/embeddings and /v1/completions; send text instead")
+
+func holdsTokens(input jsonscan.Value) bool {
+	for element := range input.All() {
+		if input.Kind() == jsonscan.Array && (element.Kind() == jsonscan.Number || element.Kind() == jsonscan.Array && element.First().Kind() == jsonscan.Number) {
+			return true
+		}
+	}
+	return false
+}
+
 // decodeTokens returns the edit that turns an input of token arrays into text.
 func decodeTokens(dialect Dialect, root jsonscan.Value) (edit jsonscan.Edit, ok bool, err error) {
 	var input jsonscan.Value
@@ -30,10 +41,7 @@ func decodeTokens(dialect Dialect, root jsonscan.Value) (edit jsonscan.Edit, ok 
 	case Completions:
 		input = root.Get("prompt")
 	}
-	for element := range input.All() {
-		ok = ok || element.Kind() == jsonscan.Number || element.First().Kind() == jsonscan.Number
-	}
-	if !ok || input.Kind() != jsonscan.Array {
+	if !holdsTokens(input) {
 		return edit, false, nil
 	}
 	model, known := root.Get("model").Str(), false

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
@@ -42,6 +43,9 @@ func (w *walker) root(root jsonscan.Value) {
 		}
 		switch key {
 		case "messages", "input", "prompt", "suffix", "query", "content":
+			if (key == "input" || key == "prompt") && holdsTokens(v) {
+				w.err = errTokensElsewhere
+			}
 			w.conversation(v)
 		case "system", "instructions":
 			w.content(v, outside(router.System))
@@ -74,38 +78,6 @@ func (w *walker) unknown(key string, v jsonscan.Value) {
 		w.structured(v, outside(router.UserMessage), asField)
 	default:
 		w.structured(v, outside(router.Field), asField)
-	}
-}
-
-func (w *walker) tools(list jsonscan.Value) {
-	if list.Kind() != jsonscan.Array {
-		w.structured(list, outside(router.Field), asField)
-		return
-	}
-	for v := range list.All() {
-		kind, spec := v.Get("type").Str(), v
-		if nested := v.Get(kind); nested.Kind() == jsonscan.Object {
-			spec = nested
-		}
-		tool := Tool{Value: v, Schema: spec.Get("parameters")}
-		tool.Description = spec.Get("description").Raw()
-		if !tool.Schema.Exists() {
-			tool.Schema = spec.Get("input_schema")
-		}
-		name := spec.Get("name").Str()
-		if kind == "" || kind == "function" || kind == "custom" {
-			tool.Name = name
-		} else {
-			w.Needs.Hosted = true
-		}
-		if name == "" {
-			name = kind
-		}
-		if v.Get("vector_store_ids").Exists() {
-			w.State = "vector_store_ids"
-		}
-		w.Definitions, w.Tools = append(w.Definitions, tool), append(w.Tools, name)
-		w.structured(v, outside(router.Definition), asDefinition)
 	}
 }
 
@@ -166,26 +138,6 @@ func sourceOf(message jsonscan.Value) router.Source {
 	return router.UserMessage
 }
 
-// answered returns the call that a result answers. If the request lacks it, the
-// result's own name is all there is to go by.
-func (w *walker) answered(result jsonscan.Value) *Call {
-	for _, key := range [...]string{"tool_call_id", "call_id", "tool_use_id", "id"} {
-		if id := result.Get(key); id.Kind() == jsonscan.String && len(w.callsByID[id.Str()]) > 0 {
-			calls := w.callsByID[id.Str()]
-			if len(calls) > 1 {
-				w.callsByID[id.Str()] = calls[1:]
-			}
-			calls[0].answered = true
-			return calls[0]
-		}
-	}
-	name := result.Get("name").Str()
-	if n := len(w.Calls); n > 0 && (name == "" && !w.Remote || name == w.Calls[n-1].Name) {
-		return w.Calls[n-1]
-	}
-	return &Call{Call: router.Call{Name: name}}
-}
-
 // content reads text, a list of parts, or one part.
 func (w *walker) content(v jsonscan.Value, at spot) {
 	switch v.Kind() {
@@ -221,7 +173,7 @@ func (w *walker) block(v, list jsonscan.Value, at spot) {
 	switch {
 	case kind == "" || kind == "text":
 	case Signed(v):
-		w.State = "signed or encrypted blocks"
+		w.noteSigned(at)
 		return
 	case isOwnThought(kind, v):
 		w.thoughts = append(w.thoughts, thought{v, list})
@@ -248,7 +200,7 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 			continue
 		}
 		if isStructural(key, member) && (!at.inResult || isOfPart(key)) {
-			w.noteState(key, member)
+			w.noteSignature(key, member, at)
 			continue
 		}
 		switch key {
@@ -303,59 +255,12 @@ func (at spot) aside() spot {
 	return at
 }
 
-func (w *walker) noteState(key string, v jsonscan.Value) {
-	if text := v.Str(); isSignature(key) && text != "" && text != OwnSignature {
-		w.State = "signed or encrypted blocks"
+func (w *walker) noteSignature(key string, v jsonscan.Value, at spot) {
+	if isSignature(key) && v.Str() != "" && v.Str() != OwnSignature {
+		w.noteSigned(at)
 	}
 }
 
-func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
-	noted := &Call{Call: call, Turn: at.turn}
-	w.Calls = append(w.Calls, noted)
-	if w.callsByID == nil {
-		w.callsByID = make(map[string][]*Call, cap(w.Messages)/2)
-	}
-	for _, key := range [...]string{"id", "call_id"} {
-		if id := v.Get(key); id.Kind() == jsonscan.String {
-			calls := w.callsByID[id.Str()]
-			if len(calls) > 0 && (calls[0] == noted || calls[0].Turn != at.turn || calls[0].answered) {
-				calls = nil // the id is being used again
-			}
-			w.callsByID[id.Str()] = append(calls, noted)
-		}
-	}
-}
-
-// ScriptTool is the tool through which Codex uses all its others.
-const ScriptTool = "exec"
-
-// IsScript reports whether v is a call whose input is JavaScript.
-func IsScript(v jsonscan.Value) bool {
-	return v.Get("type").Str() == "custom_tool_call" && v.Get("name").Str() == ScriptTool
-}
-
-// CallIn returns the call that v is, if it is one that the client runs.
-func CallIn(v jsonscan.Value) (router.Call, bool) {
-	switch kind := v.Get("type").Str(); kind {
-	case "local_shell_call", "shell_call", "computer_call":
-		return router.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: v.Get("action").Raw()}, true
-	case "apply_patch_call":
-		return router.Call{Name: "apply_patch", Arguments: v.Get("operation").Raw()}, true
-	case "", "function", "custom", "function_call", "custom_tool_call", "tool_use":
-	default:
-		return router.Call{}, false
-	}
-	for _, key := range [...]string{"function", "custom"} {
-		if nested := v.Get(key); nested.Kind() == jsonscan.Object {
-			v = nested
-		}
-	}
-	for _, key := range [...]string{"arguments", "input"} {
-		if args := v.Get(key); args.Kind() == jsonscan.String {
-			return router.Call{Name: v.Get("name").Str(), Arguments: args.Str()}, true
-		} else if args.Exists() {
-			return router.Call{Name: v.Get("name").Str(), Arguments: args.Raw()}, true
-		}
-	}
-	return router.Call{}, false
+func (w *walker) noteSigned(at spot) {
+	w.State, w.SignedTurn = "signed or encrypted blocks", cmp.Or(w.SignedTurn, at.turn)
 }
