@@ -3,17 +3,14 @@ package redact
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/sluice-proxy/sluice/detect"
 )
 
-// An Index finds known values again wherever they stand as whole tokens, in the
-// same letter case. It keeps keyed hashes of them, never the values. The zero
+// An Index finds known values again wherever they stand as whole tokens, in the same
+// letter case, and long secrets inside other tokens too. It keeps keyed hashes of them, never the values. The zero
 // Index is empty. Find may be called concurrently, but not beside Add.
 type Index struct {
 	seed   uint64
@@ -86,7 +83,17 @@ func (x *Index) hash(text string) uint64 { return xxh3.HashStringSeed(text, x.se
 
 // Find returns the known values in text, the longest at each place. They may overlap.
 // It leaves out those that lie within one of except, which are ordered by Start.
-func (x *Index) Find(text string, except ...detect.Finding) (found []detect.Finding) {
+func (x *Index) Find(text string, except ...detect.Finding) []detect.Finding {
+	return x.find(text, standsApart, except)
+}
+
+// FindRestored is Find for a text that a model wrote. A marker stands apart wherever it is
+// put, but its value may then have run into the text around it, as in "Annas" or "id4821937".
+func (x *Index) FindRestored(text string, except ...detect.Finding) []detect.Finding {
+	return x.find(text, mayBeRestored, except)
+}
+
+func (x *Index) find(text string, counts placeRule, except []detect.Finding) (found []detect.Finding) {
 	if x.values == 0 {
 		return nil
 	}
@@ -99,7 +106,7 @@ func (x *Index) Find(text string, except ...detect.Finding) (found []detect.Find
 			for ; len(except) > 0 && except[0].Start <= i; except = except[1:] {
 				covered = max(covered, except[0].End)
 			}
-			if f, ok := x.at(text, i, covered); ok {
+			if f, ok := x.at(text, i, covered, counts); ok {
 				found, covered = append(found, f), f.End
 			}
 		}
@@ -115,10 +122,7 @@ func (x *Index) Find(text string, except ...detect.Finding) (found []detect.Find
 }
 
 // at returns the longest value that starts at start and reaches past covered.
-func (x *Index) at(text string, start, covered int) (detect.Finding, bool) {
-	if !isBorder(text, start) {
-		return detect.Finding{}, false
-	}
+func (x *Index) at(text string, start, covered int, counts placeRule) (detect.Finding, bool) {
 	for class, head := range headLens {
 		if start+head > len(text) || len(x.sizes[class]) == 0 {
 			continue
@@ -127,37 +131,15 @@ func (x *Index) at(text string, start, covered int) (detect.Finding, bool) {
 		for i := 0; sizes != 0 && i < len(x.sizes[class]); i++ {
 			size := x.sizes[class][i]
 			end := start + size
-			if sizes>>(size%64)&1 == 0 || end > len(text) || end <= covered || !isBorder(text, end) {
+			if sizes>>(size%64)&1 == 0 || end > len(text) || end <= covered {
 				continue
 			}
 			if kind, ok := x.known[x.hash(text[start:end])]; ok {
-				return detect.Finding{Kind: x.kinds[kind], Start: start, End: end, Rule: "repeat"}, true
+				if f := (detect.Finding{Kind: x.kinds[kind], Start: start, End: end, Rule: "repeat"}); counts(text, f) {
+					return f, true
+				}
 			}
 		}
 	}
 	return detect.Finding{}, false
-}
-
-// isBorder reports whether a token can start or end at i.
-func isBorder(text string, i int) bool {
-	if i == 0 || i == len(text) {
-		return true
-	}
-	before, _ := utf8.DecodeLastRuneInString(text[:i])
-	after, _ := utf8.DecodeRuneInString(text[i:])
-	if !joins(before) || !joins(after) {
-		return true
-	}
-	// In \nAnna, %20Anna and \u53ebAnna the letter or digit before belongs to an escape.
-	return i >= 2 && text[i-2] == '\\' && strings.ContainsRune("nrt", before) || i >= 3 && text[i-3] == '%' || i >= 6 && text[i-6:i-4] == `\u`
-}
-
-// joins reports whether r runs into its neighbours to form a word. In scripts
-// without spaces, and before Korean particles, a value can end anywhere.
-func joins(r rune) bool {
-	if r < utf8.RuneSelf {
-		return isAlnum(byte(r))
-	}
-	return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

@@ -44,6 +44,29 @@ func TestIndexFindsAValueOfAnySizeAtEveryOffset(t *testing.T) {
 	}
 }
 
+func TestIndexFindsValuesThatRanIntoOtherText(t *testing.T) {
+	var x Index
+	x.Add(detect.Password, "Xk7mQ2vLp9z")
+	x.Add(detect.Person, "Anja")
+	x.Add(detect.Person, "Maria Gonzalez")
+	x.Add(detect.NationalID, "4821937")
+	for text, want := range map[string][2]bool{ // in any text; in a model's
+		"7z x -pXk7mQ2vLp9z a.7z": {true, true},
+		"\x1b[1;31mAnja\x1b[0m":   {true, true},
+		"Anjas Antrag":            {false, true},
+		"Anja2024":                {false, true},
+		"getAnjaRow":              {false, true},
+		"Maria Gonzalezovi":       {false, true},
+		"idX4821937":              {false, true},
+		"Anjanette":               {false, false},
+		"148219370":               {false, false},
+	} {
+		if got := [2]bool{len(x.Find(text)) > 0, len(x.FindRestored(text)) > 0}; got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
 func TestIndexLeavesOutOnlyWhatIsCovered(t *testing.T) {
 	var x Index
 	x.Add(detect.Person, "Okonkwo Adeyemi")

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"html"
+	"strings"
+)
 
 // maxAuthority bounds the wait for a link's host.
 const maxAuthority = 1024
@@ -46,12 +49,10 @@ func (l *link) pass(text string, isJSON bool) {
 func (l *link) step(c byte) {
 	switch {
 	case l.part == outside:
-		if c == '/' && l.recent[len(l.recent)-1] == '/' {
-			l.open()
-		}
+		l.watch(c)
 	case l.closer == 0 && c <= ' ', c == l.closer, l.part == inAuthority && l.authority == "" && c <= ' ':
 		l.part = outside
-	case l.part == inAuthority && c == '/' && l.authority == "": // browsers skip extra slashes
+	case l.part == inAuthority && (c == '/' || c == '\\') && l.authority == "": // browsers skip extra slashes
 	case l.part == inAuthority && strings.IndexByte(`/?#\`, c) >= 0:
 		l.part = inPath
 	case l.part == inAuthority && len(l.authority) < maxAuthority:
@@ -63,9 +64,27 @@ func (l *link) step(c byte) {
 	l.recent[len(l.recent)-1] = c
 }
 
-// open starts a link at "//", unless its scheme is one that no page fetches.
-func (l *link) open() {
-	before := strings.ToLower(string(l.recent[:len(l.recent)-1]))
+// watch opens a link wherever Markdown, HTML or a browser would see one begin with c.
+func (l *link) watch(c byte) {
+	if c != '/' && c != ':' && c != '.' && c != ';' {
+		return
+	}
+	before := strings.ToLower(string(l.recent[:]))
+	switch {
+	case c == '/' && strings.HasSuffix(strings.TrimRight(before, `\`), "/"):
+		l.open(strings.TrimRight(before, `\/`))
+	case c == ':' && (strings.HasSuffix(before, "http") || strings.HasSuffix(before, "https")): // the slashes may be left out
+		l.open(before + ":")
+	case c == '.' && strings.HasSuffix(before, "www"):
+		l.open(strings.TrimSuffix(before, "www"))
+		l.authority = "www."
+	case c == ';' && html.UnescapeString(before[max(strings.LastIndexByte(before, '&'), 0):]+";") == "/":
+		l.part, l.authority, l.closer = inPath, unknownHost, 0
+	}
+}
+
+// open starts a link after before, which ends in its scheme, unless that is one that no page fetches.
+func (l *link) open(before string) {
 	lead := strings.TrimRight(strings.TrimSuffix(before, ":"), "abcdefghijklmnopqrstuvwxyz0123456789+")
 	scheme := before[len(lead):]
 	fetched := scheme == "" || scheme == ":"

@@ -40,7 +40,7 @@ func (m *Memory) Find(text string) []detect.Finding {
 	var found []detect.Finding
 	for _, x := range [...]*Index{m.newer, m.older} {
 		if x != nil {
-			found = append(found, x.Find(text)...)
+			found = append(found, x.FindRestored(text)...)
 		}
 	}
 	return found

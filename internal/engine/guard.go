@@ -50,7 +50,7 @@ func (j *Job) textBesideSecrets() map[string][]string {
 	for i, findings := range j.Findings {
 		// What the model wrote does not count, or it could name a host in one turn and use it in the next.
 		t := &j.Request.Texts[i]
-		if t.Source == router.Assistant || t.Source == router.ToolCall {
+		if byModel(t) {
 			continue
 		}
 		var stretch string

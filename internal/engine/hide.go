@@ -53,7 +53,7 @@ func (j *Job) recognise() {
 	var memory *redact.Memory
 	for i := range j.Request.Texts {
 		t := &j.Request.Texts[i]
-		if t.Source != router.Assistant && t.Source != router.ToolCall && !j.Request.Remote {
+		if !byModel(t) && !j.Request.Remote {
 			continue
 		}
 		if memory == nil {
@@ -65,6 +65,8 @@ func (j *Job) recognise() {
 	}
 }
 
+func byModel(t *router.Text) bool { return t.Source == router.Assistant || t.Source == router.ToolCall }
+
 // spread finds each value wherever else it stands, and leaves every text's findings merged.
 func (j *Job) spread() {
 	texts := j.Request.Texts
@@ -75,7 +77,11 @@ func (j *Job) spread() {
 		}
 	}
 	for i, findings := range j.Findings {
-		findings = append(findings, known.Find(texts[i].Value, findings...)...)
+		find := known.Find
+		if byModel(&texts[i]) {
+			find = known.FindRestored
+		}
+		findings = append(findings, find(texts[i].Value, findings...)...)
 		if !areMerged(findings) {
 			findings = detect.Merge(findings)
 		}

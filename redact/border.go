@@ -1,0 +1,64 @@
+package redact
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+// A placeRule says whether a known value counts as that value where it stands.
+type placeRule func(text string, f detect.Finding) bool
+
+// From this size on, a value is seldom part of another word by chance.
+const distinctive = 8
+
+// standsApart also takes a secret that is glued to a flag, as in "mysql -pSECRET".
+func standsApart(text string, f detect.Finding) bool {
+	return isBorder(text, f.Start) && isBorder(text, f.End) || f.End-f.Start >= distinctive && Entry{Kind: f.Kind}.Secret()
+}
+
+// mayBeRestored takes a short value with the ending of a grammatical case, but not the Ann in "Annual".
+func mayBeRestored(text string, f detect.Finding) bool {
+	const longestEnding = 2
+	parts := func(i int) bool { return isBorder(text, i) || changesClass(text[i-1], text[i]) }
+	ends := parts(f.End)
+	for n := 1; n <= longestEnding && f.Kind == detect.Person && f.End+n <= len(text); n++ {
+		ends = ends || utf8.RuneStart(text[min(f.End+n, len(text)-1)]) && isBorder(text, f.End+n)
+	}
+	return f.End-f.Start >= distinctive || parts(f.Start) && ends
+}
+
+// changesClass reports whether a number meets a word, or a capital follows a small letter.
+func changesClass(before, after byte) bool {
+	return unicode.IsDigit(rune(before)) != unicode.IsDigit(rune(after)) || 'a' <= before && before <= 'z' && 'A' <= after && after <= 'Z'
+}
+
+// isBorder reports whether a token can start or end at i.
+func isBorder(text string, i int) bool {
+	if i == 0 || i == len(text) {
+		return true
+	}
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	after, _ := utf8.DecodeRuneInString(text[i:])
+	if !joins(before) || !joins(after) {
+		return true
+	}
+	// A terminal's colour code ends in a letter.
+	if before == 'm' && strings.HasSuffix(strings.TrimRight(text[max(0, i-24):i-1], "0123456789;"), "[") {
+		return true
+	}
+	// In \nAnna, %20Anna and \u53ebAnna the letter or digit before belongs to an escape.
+	return i >= 2 && text[i-2] == '\\' && strings.ContainsRune("nrt", before) || i >= 3 && text[i-3] == '%' || i >= 6 && text[i-6:i-4] == `\u`
+}
+
+// joins reports whether r runs into its neighbours to form a word. In scripts
+// without spaces, and before Korean particles, a value can end anywhere.
+func joins(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isAlnum(byte(r))
+	}
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
