@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"mime/multipart"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -365,6 +366,17 @@ func TestUploads(t *testing.T) {
 	equal(t, "private text", upload("a.txt", password).StatusCode, http.StatusForbidden)
 	holds(t, upload("a.jsonl", `{"body":{"model":"text-embedding-3-small","input":[[2465,3636]]}}`).body, "token arrays")
 	holds(t, r.post("/v1/engines/ada/embeddings", obj{"input": list{2465, 3636}}).body, "token arrays")
+	for row, status := range map[string]int{
+		`{"employee":"Maria Gonzalez","gross_pay":8400,"federal_tax":1680,"net_pay":6720,"pay_period":"2026-11"}`: http.StatusForbidden,
+		`{"user":"tom","password":84629173}`:                                                            http.StatusForbidden,
+		`{"phone":4155552671,"id":"219-09-9999","method":"4111111111111111"}`:                           http.StatusOK,
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"db":"aHVudGVyMnh5ejk5"}}`: http.StatusOK,
+		"h\x00e\x00l\x00l\x00o\x00":                                                                     http.StatusBadRequest,
+		"caf\xe9 au lait\r\n\x1a":                                                                       http.StatusBadRequest,
+	} {
+		equal(t, row, upload("rows.jsonl", row).StatusCode, status)
+	}
+	lacks(t, r.cloudSaw(), "4155552671", "219-09-9999", "4111111111111111", "aHVudGVyMnh5ejk5")
 	equal(t, "binary", upload("a.pdf", "%PDF-1.4 ...").StatusCode, http.StatusForbidden)
 	lacks(t, r.cloudSaw(), email, card, "Tr0ub4dor", "%PDF")
 }
@@ -414,4 +426,60 @@ func TestOwnRoutes(t *testing.T) {
 	lacks(t, r.cloudSaw(), email)
 	equal(t, "models", r.do("GET", "/v1/models", "").get("data.#.id").Raw, `["echo","auto","home/small"]`)
 	holds(t, r.do("GET", "/v1/models", "", "Authorization", "").body, `"gpt-4o"`)
+}
+
+func TestARestoredValueStaysHiddenWhereTheModelGluedIt(t *testing.T) {
+	r := newRig(t, "")
+	const secret = "Xk7mQ2vLp9z"
+	read := toolRound("a", "read", obj{}, "archive password: "+secret+"\nOwner: Priyanka Venkataraman")
+	unpack := toolRound("b", "bash", obj{"command": "7z x -p" + secret + " a.7z"}, "$ 7z x -p"+secret)
+	r.post(chatPath, obj{"model": "m", "messages": slices.Concat(list{user("unpack it")}, read, unpack, list{assistant("in Priyanka Venkataramans2 folder")})})
+	lacks(t, string(last(t, r.openai).Body), secret, "Venkataraman")
+}
+
+func TestKeysInDataAreScanned(t *testing.T) {
+	r := newRig(t, "privacy: {rules: {keywords: {S2: [bluebird, city], S3: [merger]}}}")
+	tools := list{obj{"type": "function", "function": obj{"name": "f", "parameters": obj{"properties": obj{"city": obj{"enum": list{email}}}}}}}
+	send := func(arguments obj) response {
+		return r.post(chatPath, obj{"model": "m", "tools": tools, "metadata": obj{"bluebird": "x"}, "messages": append(list{user("go")}, toolRound("c", "f", arguments, "ok")...)})
+	}
+	for _, arguments := range []obj{{"merger": obj{"price": 5}}, {"merger": true}, {"a": list{obj{"merger": nil}}}} {
+		equal(t, "level", send(arguments).Header.Get("X-Sluice-Level"), "S3")
+	}
+	send(obj{"bluebird": "x", email: 1, "city": "Oslo"})
+	lacks(t, r.cloudSaw(), "bluebird", email, "merger")
+	equal(t, "a schema's key", last(t, r.openai).Get("messages.2.tool_calls.0.function.arguments|@fromstr|city").Str, "Oslo")
+}
+
+func TestNumbersInTheRequestItselfAreScannedUnlessTheyAreSettings(t *testing.T) {
+	r := newRig(t, "")
+	r.post(chatPath, obj{"model": "m", "card": 4111111111111111, "seed": 4012888888881881, "max_tokens": 128000, "messages": list{user("hi")}})
+	sent := string(last(t, r.openai).Body)
+	lacks(t, sent, "4111111111111111")
+	holds(t, sent, `"seed":4012888888881881`, `"max_tokens":128000`)
+}
+
+func TestMediaIsUnscannableWhereverItStands(t *testing.T) {
+	r := newRig(t, "privacy: {unscannable: block}")
+	const link = "https://img.example/a"
+	png := base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"))
+	withPart := func(part obj) obj { return obj{"messages": list{obj{"role": "user", "content": list{part}}}} }
+	for path, bodies := range map[string][]obj{
+		"/v1/images/edits": {{"images": list{obj{"image_url": link}}}, {"images": list{obj{"file_id": "file-1"}}}, {"image_url": link}},
+		"/v1/responses": {
+			{"prompt": obj{"id": "p", "variables": obj{"a": obj{"type": "input_image", "image_url": link}}}},
+			{"input": "hi", "tools": list{obj{"type": "image_generation", "input_image_mask": obj{"image_url": "data:image/png;base64," + png}}}},
+		},
+		chatPath: {
+			withPart(obj{"type": "video_url", "video_url": obj{"url": link}}), withPart(obj{"type": "audio_url", "audio_url": obj{"url": link}}),
+			withPart(obj{"type": "image", "mimeType": "image/png", "data": png}), {"messages": list{obj{"role": "user", "content": "hi", "images": list{png}}}},
+		},
+	} {
+		for _, body := range bodies {
+			equal(t, encode(body), r.post(path, body).StatusCode, http.StatusForbidden)
+		}
+	}
+	tools := list{obj{"type": "function", "function": obj{"name": "f", "parameters": obj{"properties": obj{"image_url": obj{"type": "string"}}}}}}
+	onlyText := obj{"tools": tools, "metadata": obj{"file_id": "7"}, "messages": append(list{user("go")}, toolRound("c", "f", obj{"image_url": link}, "ok")...)}
+	equal(t, "a link in data", r.post(chatPath, onlyText).StatusCode, http.StatusOK)
 }

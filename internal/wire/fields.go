@@ -25,6 +25,18 @@ func isStructural(key string, v jsonscan.Value) bool {
 	return isToken(v)
 }
 
+// isSetting reports whether a member of the request itself is a switch, or a number that can be no personal value.
+func isSetting(key string, v jsonscan.Value) bool {
+	const shortestValue = 6 // digits
+	switch v.Kind() {
+	case jsonscan.Number:
+		return isPlainName(key) && (len(v.Raw()) < shortestValue || strings.Contains(v.Raw(), ".") || key == "seed" || strings.HasPrefix(key, "max_"))
+	case jsonscan.Bool, jsonscan.Null:
+		return isPlainName(key)
+	}
+	return false
+}
+
 // isOfPart reports whether a structural key is the protocol's within a tool's result
 // too. Apps put their own rows there, in which an id or a status is data.
 func isOfPart(key string) bool {

@@ -16,6 +16,12 @@ var errNotUTF8 = errors.New("a text file in the request is not UTF-8, so it cann
 // media reads a member that holds or points to an image, audio or a file, and
 // reports whether it was one. kind is the type of the part that it is in.
 func (w *walker) media(key string, v, parent jsonscan.Value, kind string, at spot) bool {
+	if key == "images" && v.Kind() == jsonscan.Array && allStrings(v) { // as Ollama's API has them
+		for image := range v.All() {
+			w.encoded(image, key, at)
+		}
+		return true
+	}
 	if v.Kind() != jsonscan.String {
 		return false
 	}
@@ -25,19 +31,45 @@ func (w *walker) media(key string, v, parent jsonscan.Value, kind string, at spo
 		w.opaque(kind, at)
 		return false
 	case key == "file_data", key == "result" && kind == "image_generation_call",
-		key == "data" && (kind == "input_audio" || parent.Get("type").Str() == "base64"):
-		if text := v.Str(); !w.inline(v, text, at) {
-			w.file(v, text, 0, parent.Get("media_type").Str()+kind, at)
-		}
+		(key == "data" || key == "blob") && (kind == "input_audio" || parent.Get("type").Str() == "base64" || mediaType(parent) != ""):
+		w.encoded(v, mediaType(parent)+kind, at)
 		return true
-	case key == "image_url", key == "file_url", key == "url" && (kind == "image_url" || kind == "image" || kind == "document"):
+	case isMediaURL(key), key == "url" && (isMediaURL(kind) || isMediaURL(parent.Key()) || kind == "image" || kind == "document"):
 		if text := v.Str(); !w.inline(v, text, at) {
-			w.opaque(kind, at)
+			w.opaque(kind+key+parent.Key(), at)
 			w.add(withoutURLSignature(text), place{value: v}, at.aside())
 		}
 		return true
 	}
 	return false
+}
+
+func isMediaURL(key string) bool {
+	return key == "image_url" || key == "file_url" || key == "video_url" || key == "audio_url"
+}
+
+// mediaType returns the type that a part gives its base64, in MCP's or Gemini's spelling or in Anthropic's.
+func mediaType(part jsonscan.Value) string {
+	if part.Get("type").Str() == "base64" {
+		return part.Get("media_type").Str()
+	}
+	return part.Get("mimeType").Str() + part.Get("mime_type").Str()
+}
+
+func allStrings(list jsonscan.Value) bool {
+	for element := range list.All() {
+		if element.Kind() != jsonscan.String {
+			return false
+		}
+	}
+	return true
+}
+
+// encoded reads a file that is given in base64, bare or as a data URL.
+func (w *walker) encoded(v jsonscan.Value, label string, at spot) {
+	if text := v.Str(); !w.inline(v, text, at) {
+		w.file(v, text, 0, label, at)
+	}
 }
 
 // inline reads a base64 data URL, and reports whether text was one.
@@ -111,10 +143,17 @@ func readsAsText(data []byte) (bool, error) {
 	switch {
 	case isKnownBinary(data):
 		return false, nil
+	case isWide(data):
+		return false, errNotUTF8
 	case utf8.Valid(data):
 		return true, nil
-	case strings.HasPrefix(http.DetectContentType(data), "text/"):
+	case strings.HasPrefix(http.DetectContentType(bytes.TrimRight(data, "\x00\x1a")), "text/"): // old editors end a file with these
 		return false, errNotUTF8
 	}
 	return false, nil
+}
+
+// isWide reports whether data is Latin text in UTF-16, whose every other byte is zero. It may pass for UTF-8, in which no detector could read it.
+func isWide(data []byte) bool {
+	return 5*bytes.Count(data, []byte{0}) > 2*len(data) && !bytes.Contains(data, []byte{0, 0})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 // A structure renders a JSON value as one text of `"key": "value"` lines. The
@@ -14,14 +15,24 @@ type structure struct {
 	at     spot
 	text   strings.Builder
 	fields []field
+	depth  int
 }
 
-// A field is a stretch of a structure's text that stands for one string or number.
+// A field is a stretch of a structure's text that stands for one string, number or key.
 type field struct {
 	start, end int
 	value      jsonscan.Value
-	isKey      bool
+	role       role
 }
+
+// A role says what a field is.
+type role int
+
+const (
+	aValue    role = iota
+	aKey           // of the user's own
+	maybeAPIs      // a key that is spelled like an API's
+)
 
 // A mode says how much of a structure is the user's own.
 type mode int
@@ -35,29 +46,61 @@ const (
 func (w *walker) structured(v jsonscan.Value, at spot, m mode) {
 	s := structure{walker: w, at: at}
 	s.text.Grow(min(len(v.Raw())+32, 64<<10))
-	s.write(v, v.Name(), m)
-	if len(s.fields) > 0 {
-		w.add(s.text.String(), place{fields: s.fields, structured: true}, at)
+	s.outermost(v, m)
+	s.end()
+}
+
+// outermost renders a member of the request or of a message, whose key is the API's if it is spelled so.
+func (s *structure) outermost(v jsonscan.Value, m mode) {
+	switch key := v.Key(); {
+	case m == asField && s.ownMedia(key, v, jsonscan.Value{}):
+	case m != asDefinition && !isPlainName(key):
+		s.keyed(v, m)
+	case m == asField && key != "" && v.Kind() == jsonscan.Object:
+		s.text.WriteString(v.Name().Raw() + ":\n")
+		fallthrough
+	default:
+		s.write(v, v.Name(), m)
 	}
+}
+
+func (s *structure) end() {
+	if len(s.fields) > 0 {
+		s.add(s.text.String(), place{fields: s.fields, structured: true}, s.at)
+	}
+}
+
+// keyed renders a member whose key can be data too, as in a table of people.
+func (s *structure) keyed(v jsonscan.Value, m mode) {
+	key, role := v.Key(), aKey
+	if m == asField && isPlainName(key) {
+		role = maybeAPIs
+	}
+	s.open()
+	s.field(v.Name(), key, role)
+	if text := scalar(v); text != "" && !strings.HasPrefix(text, "data:") {
+		s.text.WriteString(`": "`)
+		s.field(v, text, aValue)
+		s.text.WriteString("\"\n")
+		return
+	}
+	s.text.WriteString("\":\n")
+	s.write(v, v.Name(), m)
 }
 
 // write renders v under name, which for an array's element is the array's.
 func (s *structure) write(v, name jsonscan.Value, m mode) {
-	// A key can be data too, as in a table of people. It gets a line of its own.
-	if key := v.Key(); m != asDefinition && !isPlainName(key) {
-		s.text.WriteByte('"')
-		s.field(v.Name(), key, true)
-		s.text.WriteString("\":\n")
-	}
 	switch kind := v.Kind(); {
 	case kind == jsonscan.Array:
 		for element := range v.All() {
 			s.write(element, name, m)
 		}
 	case kind == jsonscan.Object:
+		s.depth++
 		for member := range v.All() {
 			s.member(member, v, m)
 		}
+		s.depth--
 	case kind == jsonscan.String:
 		if text := v.Str(); m != asField || !s.inline(v, text, s.at) {
 			s.line(name, v, text)
@@ -68,22 +111,31 @@ func (s *structure) write(v, name jsonscan.Value, m mode) {
 }
 
 func (s *structure) member(v, parent jsonscan.Value, m mode) {
-	key := v.Key()
-	switch {
+	switch key := v.Key(); {
 	case m == asField && isSignature(key) && isToken(v) && len(v.Raw()) > minSignature:
 		s.noteSignature(key, v, s.at)
-		return
+	case m != asData && s.ownMedia(key, v, parent):
 	case m != asDefinition:
+		s.keyed(v, m)
 	case isStructural(key, v), key == "name" && isToken(v), isForProvider(key, parent):
-		return
 	case (key == "required" || key == "allowed_tools") && v.Kind() == jsonscan.Array && isToken(v.First()):
-		return
-	case key == "default" || key == "examples" || key == "example" || key == "input_examples":
-		if !v.Get("type").Exists() { // else it is the schema of a property with that name
-			m = asData
-		}
+	case (key == "default" || key == "examples" || key == "example" || key == "input_examples") && parent.Key() != "properties":
+		s.write(v, v.Name(), asData)
+	default:
+		s.write(v, v.Name(), m)
 	}
-	s.write(v, v.Name(), m)
+}
+
+// ownMedia reads media that the provider is to open. In a tool's rows, a link to an image is only text.
+func (s *structure) ownMedia(key string, v, parent jsonscan.Value) bool {
+	return s.at.source != router.ToolResult && s.media(key, v, parent, parent.Get("type").Str(), s.at)
+}
+
+func scalar(v jsonscan.Value) string {
+	if v.Kind() == jsonscan.Number {
+		return v.Raw()
+	}
+	return v.Str()
 }
 
 const (
@@ -96,23 +148,29 @@ func (s *structure) line(name, v jsonscan.Value, text string) {
 		return
 	}
 	s.text.Grow(len(text) + maxContext + 5)
-	if key := name.Raw(); key != "" && len(key) <= maxContext {
+	s.open()
+	if key := name.Key(); key != "" && len(key) <= maxContext {
 		s.text.WriteString(key)
-		s.text.WriteString(": ")
+		s.text.WriteString(`": "`)
 	}
-	s.text.WriteByte('"')
-	s.field(v, text, false)
+	s.field(v, text, aValue)
 	s.text.WriteString("\"\n")
 }
 
-func (s *structure) field(v jsonscan.Value, text string, isKey bool) {
+// open starts a line. Its indentation shows what belongs to a key, as the data of a Kubernetes Secret does.
+func (s *structure) open() {
+	const indented = `        "`
+	s.text.WriteString(indented[max(len(indented)-1-s.depth, 0):])
+}
+
+func (s *structure) field(v jsonscan.Value, text string, role role) {
 	if text != "" {
-		s.fields = append(s.fields, field{s.text.Len(), s.text.Len() + len(text), v, isKey})
+		s.fields = append(s.fields, field{s.text.Len(), s.text.Len() + len(text), v, role})
 		s.text.WriteString(text)
 	}
 }
 
-// isPlainName reports whether a key is spelled like an API's own, and so is never edited.
+// isPlainName reports whether a key is spelled like an API's own.
 func isPlainName(key string) bool {
 	for i := range len(key) {
 		if c := key[i]; (c < 'a' || c > 'z') && c != '_' {

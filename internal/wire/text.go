@@ -93,6 +93,7 @@ func (w *walker) arguments(v jsonscan.Value, at spot) {
 	}
 	s := structure{walker: w, at: at}
 	s.text.Grow(len(text) + maxContext + 5)
+	s.fields = make([]field, 0, 2*min(inner.Len(), 32))
 	s.write(inner, jsonscan.Value{}, asData)
 	w.add(s.text.String(), place{value: v, fields: s.fields, structured: true}, at)
 }
@@ -120,7 +121,7 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 			if f.Start >= field.end {
 				break
 			}
-			if field.isKey && (f.Start < field.start || f.End > field.end || r.isSchemaKey(field.value)) {
+			if field.role != aValue && !r.mayRename(field, f) {
 				continue
 			}
 			start, end := max(f.Start, field.start), min(f.End, field.end)
@@ -140,9 +141,19 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 	return edits
 }
 
-func (r *Request) isSchemaKey(key jsonscan.Value) bool {
-	for _, tool := range r.Definitions {
-		if strings.Contains(tool.Schema.Raw(), key.Raw()) {
+// mayRename reports whether a finding in a key is to be hidden. A provider would reject a key of its
+// own that was changed, so one that is spelled so is not given up for a mere guess at a name.
+func (r *Request) mayRename(key field, f detect.Finding) bool {
+	guessed := f.Kind == detect.Person || f.Kind == detect.Address
+	if f.Start < key.start || f.End > key.end || key.role == maybeAPIs && guessed {
+		return false
+	}
+	return !slices.ContainsFunc(r.Definitions, func(tool Tool) bool { return hasKey(tool.Schema, key.value.Str()) })
+}
+
+func hasKey(schema jsonscan.Value, key string) bool {
+	for child := range schema.All() {
+		if child.Key() == key || hasKey(child, key) {
 			return true
 		}
 	}

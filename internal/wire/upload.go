@@ -37,7 +37,7 @@ func ParseOther(contentType string, body []byte) (*Request, error) {
 	media, params, _ := mime.ParseMediaType(contentType) // without a type, the body is read by its content
 	if !strings.HasPrefix(media, "multipart/") {
 		r, err := Parse(Other, body)
-		if err == nil || len(body) > 0 && (media == "application/json" || errors.Is(err, jsonscan.ErrTooMany) || errors.Is(err, errNotUTF8)) {
+		if isJSON := r != nil; isJSON || len(body) > 0 && (media == "application/json" || errors.Is(err, jsonscan.ErrTooMany)) {
 			return r, err
 		}
 		return parseParts(body, []part{{data: body}}, func(parts []part) ([]byte, error) { return parts[0].data, nil })
@@ -142,8 +142,12 @@ func parseParts(body []byte, parts []part, write func([]part) ([]byte, error)) (
 			w.plain(content, outside(router.UserMessage))
 		case linesPart:
 			for line := range content.All() {
-				if line.Kind() != jsonscan.String {
+				switch {
+				case line.Kind() == jsonscan.String:
+				case isRequest(line):
 					w.root(line)
+				default:
+					w.structured(line, outside(router.UserMessage), asField)
 				}
 			}
 		}
@@ -157,6 +161,12 @@ func parseParts(body []byte, parts []part, write func([]part) ([]byte, error)) (
 		return write(parts)
 	}
 	return r, w.err
+}
+
+// isRequest tells a line of a batch or of training data from a row of the user's own, in which an id or a number is data.
+func isRequest(line jsonscan.Value) bool {
+	return line.Get("messages").Kind() == jsonscan.Array || line.Get("body").Get("model").Exists() || line.Get("params").Get("model").Exists() ||
+		line.Get("custom_id").Exists() && line.Get("body").Exists()
 }
 
 func eachPart(root jsonscan.Value, parts []part, visit func(p *part, filename, content jsonscan.Value)) {

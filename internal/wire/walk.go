@@ -36,9 +36,12 @@ func (w *walker) root(root jsonscan.Value) {
 		w.structured(root, outside(router.UserMessage), asField)
 		return
 	}
+	// On a route that sluice does not know, the members that it does not know are read as one document.
+	document := structure{walker: w, at: outside(router.UserMessage)}
+	defer document.end()
 	for v := range root.All() {
 		key := v.Key()
-		if kind := v.Kind(); kind != jsonscan.String && kind != jsonscan.Array && kind != jsonscan.Object && isPlainName(key) || isStructural(key, v) {
+		if isSetting(key, v) || isStructural(key, v) {
 			continue
 		}
 		switch key {
@@ -59,12 +62,12 @@ func (w *walker) root(root jsonscan.Value) {
 		case "prompt_cache_key": // with its name for context, any value would read as a secret
 			w.content(v, outside(router.Field))
 		default:
-			w.unknown(key, v)
+			w.unknown(key, v, &document)
 		}
 	}
 }
 
-func (w *walker) unknown(key string, v jsonscan.Value) {
+func (w *walker) unknown(key string, v jsonscan.Value, document *structure) {
 	switch {
 	case key == "text" && w.Dialect == Responses:
 		w.structured(v, outside(router.Definition), asDefinition)
@@ -75,7 +78,9 @@ func (w *walker) unknown(key string, v jsonscan.Value) {
 	case w.Dialect == Other && (key == "body" || key == "params"):
 		w.root(v)
 	case w.Dialect == Other:
-		w.structured(v, outside(router.UserMessage), asField)
+		document.outermost(v, asField)
+	case key == "metadata":
+		w.structured(v, outside(router.Field), asData)
 	default:
 		w.structured(v, outside(router.Field), asField)
 	}
@@ -209,7 +214,7 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 			at := at
 			at.inResult = at.inResult || at.source == router.ToolResult
 			w.content(member, at)
-		case "function", "custom", "function_call", "image_url", "file", "source", "input_audio", "audio":
+		case "function", "custom", "function_call", "image_url", "video_url", "audio_url", "file", "source", "input_audio", "audio":
 			switch {
 			case member.Kind() != jsonscan.Object:
 				w.content(member, at)
