@@ -56,6 +56,8 @@ func (x *exchange) relayEvents(r *reply) error {
 	}
 	if cause != nil {
 		cause = upstreamRefusal(x.Providers[r.target.Provider], cause)
+	} else if r.exchange != nil { // a translation stops reading at the last event
+		r.watchdog.drain()
 	}
 	last, cut := stream.End(cause)
 	if cut != nil || stream.Failed() {

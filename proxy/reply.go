@@ -30,6 +30,7 @@ type reply struct {
 	body     []byte
 	source   io.Reader
 	isEvents bool
+	watchdog *watchdog // through which source is read
 	closers  []func()
 
 	plan   plan.Plan

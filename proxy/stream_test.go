@@ -90,14 +90,23 @@ func TestEveryChannelOfEveryChoiceIsRestored(t *testing.T) {
 	equal(t, "ends with [DONE]", strings.HasSuffix(resp.body, "data: [DONE]\n\n"), true)
 }
 
-func TestADeltaMayBeAListOfParts(t *testing.T) {
+func TestDeltasInListsAreRestored(t *testing.T) {
 	r := newRig(t, "")
-	r.openai.Override = raw(200, events, func(req fakecloud.Request) string {
-		whole := marker.FindString(string(req.Body))
-		part := func(text string) string { return chunk(0, obj{"content": list{obj{"type": "text", "text": text}}}) }
-		return part("to "+whole[:9]) + part(whole[9:]+".") + "data: [DONE]\n\n"
-	})
-	equal(t, "text", r.post(chatPath, streamed(email)).joined("choices.0.delta.content.0.text"), "to "+email+".")
+	for path, delta := range map[string]func(string) obj{
+		"content.0.text": func(text string) obj { return obj{"content": list{obj{"type": "text", "text": text}}} },
+		"content.0.thinking.0.text": func(text string) obj {
+			return obj{"content": list{obj{"type": "thinking", "thinking": list{obj{"type": "text", "text": text}}}}}
+		},
+		"reasoning_details.0.summary": func(text string) obj {
+			return obj{"reasoning_details": list{obj{"type": "reasoning.summary", "summary": text}}}
+		},
+	} {
+		r.openai.Override = raw(200, events, func(req fakecloud.Request) string {
+			whole := marker.FindString(string(req.Body))
+			return chunk(0, delta("to "+whole[:9])) + chunk(0, delta(whole[9:]+".")) + "data: [DONE]\n\n"
+		})
+		equal(t, path, r.post(chatPath, streamed(email)).joined("choices.0.delta."+path), "to "+email+".")
+	}
 }
 
 func TestResponsesRepeatsAgreeWithTheDeltas(t *testing.T) {

@@ -115,7 +115,7 @@ func (x *exchange) roundTrip(r *reply, p *provider.Provider, req *http.Request, 
 	if err != nil {
 		return cmp.Or(context.Cause(source.ctx), err)
 	}
-	source.body = resp.Body
+	source.body, r.watchdog = resp.Body, source
 	r.status, r.header, r.length, r.source = resp.StatusCode, resp.Header, resp.ContentLength, source
 	r.closers = append(r.closers, func() { resp.Body.Close() })
 	return nil

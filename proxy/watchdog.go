@@ -74,6 +74,13 @@ func (w *watchdog) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// drain waits briefly for the end of a body whose last event has been read, so that its connection can be used again.
+func (w *watchdog) drain() {
+	const wait, most = 100 * time.Millisecond, 4 << 10
+	defer time.AfterFunc(wait, w.stop).Stop()
+	_, _ = io.CopyN(io.Discard, w.body, most) // a failure only costs the connection
+}
+
 func (w *watchdog) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -26,6 +26,7 @@ type chatStream struct {
 	finished map[int]bool
 	// Gemini numbers no calls; each with an id is the next.
 	unnumbered int
+	indexes    callIndexes
 
 	// Of the event that is being restored: its edits, and the strings that are pieces of a channel.
 	edits    []jsonscan.Edit
@@ -59,7 +60,11 @@ func (s *chatStream) handle(e *event) {
 			}
 		}
 	}
-	if s.Guard != nil && (s.gate.holding() || e.has(`"tool_calls"`, '_') || e.has(`"function_call"`, 'f')) {
+	hasCalls := e.has(`"tool_calls"`, '_')
+	if hasCalls {
+		e = e.with(s.indexes.separate(e.json()))
+	}
+	if s.Guard != nil && (s.gate.holding() || hasCalls || e.has(`"function_call"`, 'f')) {
 		s.hold(e)
 		return
 	}
@@ -102,6 +107,13 @@ func (s *chatStream) restoreChoice(e *event, choice jsonscan.Value) {
 			push(member, noCall, `"delta":{"content":%s}`, s.JSONOutput)
 			for part := range member.All() { // Mistral may send a list of parts
 				push(part.Get("text"), noCall, `"delta":{"content":%s}`, s.JSONOutput)
+				for thought := range part.Get("thinking").All() {
+					push(thought.Get("text"), noCall, `"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":%s}]}]}`, false)
+				}
+			}
+		case "reasoning_details": // OpenRouter's; of these only a summary is not signed
+			for detail := range member.All() {
+				push(detail.Get("summary"), noCall, `"delta":{"reasoning_details":[{"type":"reasoning.summary","summary":%s}]}`, false)
 			}
 		case "refusal":
 			push(member, noCall, `"delta":{"refusal":%s}`, false)
@@ -124,16 +136,6 @@ func (s *chatStream) restoreChoice(e *event, choice jsonscan.Value) {
 	if last {
 		s.flush(func(at place) bool { return at.outer == index })
 	}
-}
-
-func callIndex(call jsonscan.Value, unnumbered *int) int {
-	if index := call.Get("index"); index.Exists() {
-		return index.Int()
-	}
-	if call.Get("id").Str() != "" {
-		*unnumbered++
-	}
-	return max(*unnumbered-1, 0)
 }
 
 func (s *chatStream) prepareFlush(c *channel, e *event) {

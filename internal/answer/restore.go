@@ -94,7 +94,7 @@ func (a *Answer) isSigned(kind string, v jsonscan.Value) bool {
 	case "":
 		return false
 	case "thinking", "thinking_delta", "reasoning.text":
-		return !a.Translated
+		return !a.Translated && v.Get("thinking").Kind() != jsonscan.Array // a list is Mistral's, which signs nothing
 	case "compaction_delta":
 		return v.Get("signature").Exists() || v.Get("encrypted_content").Exists()
 	}

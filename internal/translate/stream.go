@@ -10,7 +10,10 @@ import (
 	"strings"
 )
 
-const maxEventBytes = 64 << 20
+const (
+	maxEventBytes = 64 << 20
+	done          = "[DONE]"
+)
 
 var errTooLarge = fmt.Errorf("the provider sent an event of more than %d MB", maxEventBytes>>20)
 
@@ -104,6 +107,9 @@ func (s *stream) step() error {
 	// A last event may lack its empty line. If it lacks more than that, it does not parse.
 	err = s.dispatch(bytes.TrimSpace(s.data))
 	s.data = nil
+	if ended && err == nil && s.upstream.doneIsOptional && s.answer.finish != "" {
+		err = s.dispatch([]byte(done))
+	}
 	if ended && !errors.Is(err, io.EOF) {
 		return errCut
 	}
@@ -129,7 +135,7 @@ func (s *stream) dispatch(data []byte) error {
 	switch event, ok := parseObject(data); {
 	case len(data) == 0:
 		return nil
-	case string(data) == "[DONE]":
+	case string(data) == done:
 		if a.finish == "" {
 			return errCut
 		}

@@ -200,7 +200,14 @@ func TestBrokenStreamsNeverLookComplete(t *testing.T) {
 		full := strings.TrimSpace(streams[upstream])
 		start, rest, _ := strings.Cut(full, "\n")
 		broken := []string{start + "\n\n<html>\n\n" + rest, start + "\n\ndata: {\"a\n\n" + rest, start + "\n\ndata: {}\n\n" + rest}
-		for i := range len(full) {
+		whole := len(full)
+		if upstream == Chat { // some servers send nothing after the finish reason
+			whole = strings.Index(full, finished) + len(finished)
+			if out, err := io.ReadAll(x.Stream(strings.NewReader(full[:whole] + "\n\n"))); err != nil || !looksComplete(out) {
+				t.Errorf("without [DONE]: %v and %s", err, out)
+			}
+		}
+		for i := range whole {
 			broken = append(broken, full[:i])
 		}
 		for _, in := range broken {

@@ -71,6 +71,8 @@ type upstream struct {
 	whole func(*answer, gjson.Result) error
 	event func(*answer, gjson.Result) error
 	lines bool // the stream is lines of JSON, not server-sent events
+	// doneIsOptional says that a stream which has given its finish reason may just end.
+	doneIsOptional bool
 }
 
 var clients = map[Format]client{
@@ -81,7 +83,7 @@ var clients = map[Format]client{
 }
 
 var upstreams = map[Format]upstream{
-	Chat:     {write: chatRequest, whole: readChatAnswer, event: readChatChunk},
+	Chat:     {write: chatRequest, whole: readChatAnswer, event: readChatChunk, doneIsOptional: true},
 	Messages: {write: messagesRequest, whole: readMessagesAnswer, event: readMessagesEvent},
 	Ollama:   {write: ollamaRequest, whole: readOllamaChunk, event: readOllamaChunk, lines: true},
 }
