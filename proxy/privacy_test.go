@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -372,6 +373,7 @@ func TestUploads(t *testing.T) {
 		`{"phone":4155552671,"id":"219-09-9999","method":"4111111111111111"}`:                           http.StatusOK,
 		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"db":"aHVudGVyMnh5ejk5"}}`: http.StatusOK,
 		"h\x00e\x00l\x00l\x00o\x00":                                                                     http.StatusBadRequest,
+		"\x1b[0m\x07caf\xe9 au lait":                                                                    http.StatusBadRequest,
 		"caf\xe9 au lait\r\n\x1a":                                                                       http.StatusBadRequest,
 	} {
 		equal(t, row, upload("rows.jsonl", row).StatusCode, status)
@@ -482,4 +484,14 @@ func TestMediaIsUnscannableWhereverItStands(t *testing.T) {
 	tools := list{obj{"type": "function", "function": obj{"name": "f", "parameters": obj{"properties": obj{"image_url": obj{"type": "string"}}}}}}
 	onlyText := obj{"tools": tools, "metadata": obj{"file_id": "7"}, "messages": append(list{user("go")}, toolRound("c", "f", obj{"image_url": link}, "ok")...)}
 	equal(t, "a link in data", r.post(chatPath, onlyText).StatusCode, http.StatusOK)
+}
+
+func TestAFormIsReadWithItsSpaces(t *testing.T) {
+	r := newRig(t, "")
+	form := func(body string) response {
+		return r.post("/v1/any", body, "Content-Type", "application/x-www-form-urlencoded")
+	}
+	equal(t, "S3", form("note="+url.QueryEscape(password)).StatusCode, http.StatusForbidden)
+	form("to=" + url.QueryEscape(email) + "&card=" + url.QueryEscape(card) + "&n=1+1")
+	equal(t, "S2", marker.ReplaceAllString(string(last(t, r.openai).Body), "M"), "to=M&card=M&n=1+1")
 }

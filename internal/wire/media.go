@@ -1,17 +1,11 @@
 package wire
 
 import (
-	"bytes"
 	"encoding/base64"
-	"errors"
-	"net/http"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
-
-var errNotUTF8 = errors.New("a text file in the request is not UTF-8, so it cannot be scanned; save it as UTF-8")
 
 // media reads a member that holds or points to an image, audio or a file, and
 // reports whether it was one. kind is the type of the part that it is in.
@@ -127,33 +121,4 @@ func (w *walker) opaque(label string, at spot) {
 	}
 	w.add("", place{}, at)
 	w.Texts[len(w.Texts)-1].Opaque = true
-}
-
-// isKnownBinary reports whether data starts as a media or archive format does.
-// Text can start with "BM" or "ID3" too, but has no zero bytes.
-func isKnownBinary(data []byte) bool {
-	sniffed := http.DetectContentType(data)
-	return sniffed == "application/pdf" ||
-		!strings.HasPrefix(sniffed, "text/") && sniffed != "application/octet-stream" && bytes.IndexByte(data[:min(len(data), 512)], 0) >= 0
-}
-
-// readsAsText tells text from binary data. Text in another encoding is an error:
-// as binary it would pass unscanned.
-func readsAsText(data []byte) (bool, error) {
-	switch {
-	case isKnownBinary(data):
-		return false, nil
-	case isWide(data):
-		return false, errNotUTF8
-	case utf8.Valid(data):
-		return true, nil
-	case strings.HasPrefix(http.DetectContentType(bytes.TrimRight(data, "\x00\x1a")), "text/"): // old editors end a file with these
-		return false, errNotUTF8
-	}
-	return false, nil
-}
-
-// isWide reports whether data is Latin text in UTF-16, whose every other byte is zero. It may pass for UTF-8, in which no detector could read it.
-func isWide(data []byte) bool {
-	return 5*bytes.Count(data, []byte{0}) > 2*len(data) && !bytes.Contains(data, []byte{0, 0})
 }

@@ -20,6 +20,7 @@ type part struct {
 	disposition map[string]string
 	data        []byte
 	form        partForm
+	urlEncoded  bool
 }
 
 type partForm int
@@ -40,7 +41,7 @@ func ParseOther(contentType string, body []byte) (*Request, error) {
 		if isJSON := r != nil; isJSON || len(body) > 0 && (media == "application/json" || errors.Is(err, jsonscan.ErrTooMany)) {
 			return r, err
 		}
-		return parseParts(body, []part{{data: body}}, func(parts []part) ([]byte, error) { return parts[0].data, nil })
+		return parseParts(body, []part{{data: body, urlEncoded: media == "application/x-www-form-urlencoded"}}, func(parts []part) ([]byte, error) { return parts[0].data, nil })
 	}
 	parts, err := readForm(body, params["boundary"])
 	if err != nil {
@@ -140,6 +141,10 @@ func parseParts(body []byte, parts []part, write func([]part) ([]byte, error)) (
 			w.opaque(p.header.Get("Content-Type"), outside(router.UserMessage))
 		case textPart:
 			w.plain(content, outside(router.UserMessage))
+			// In a form a plus is a space. curl gives any text that type, so both readings count.
+			if text := content.Str(); p.urlEncoded && strings.Contains(text, "+") {
+				w.add(strings.ReplaceAll(text, "+", " "), place{value: content}, outside(router.UserMessage))
+			}
 		case linesPart:
 			for line := range content.All() {
 				switch {
