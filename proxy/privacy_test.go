@@ -365,16 +365,23 @@ func TestUploads(t *testing.T) {
 
 	equal(t, "text", upload(email+".txt", "card "+card).StatusCode, http.StatusOK)
 	equal(t, "private text", upload("a.txt", password).StatusCode, http.StatusForbidden)
-	holds(t, upload("a.jsonl", `{"body":{"model":"text-embedding-3-small","input":[[2465,3636]]}}`).body, "token arrays")
+	holds(t, upload("a.jsonl", `{"body":{"model":"mystery","input":[[2465,3636]]}}`).body, "token arrays")
+	upload("a.jsonl", `{"body":{"model":"text-embedding-3-small","input":[[48393,36587,916]]}}`) // alice@example.com
+	holds(t, string(last(t, r.openai).Body), `"input":["[REDACTED:EMAIL:`)
+	equal(t, "a vector", r.post("/v1/pooling", obj{"input": list{0.1, 0.2}}).StatusCode, http.StatusOK)
+	pair := obj{"input": obj{"messages": list{obj{"role": "system", "content": "DB_PASSWORD=Tr0ub4dor3x"}}}, "preferred_output": toolRound("c", "pay", obj{"card": 4111111111111111}, "")[:1]}
+	equal(t, "a preference pair", upload("a.jsonl", encode(pair)).StatusCode, http.StatusOK)
+	holds(t, string(last(t, r.openai).Body), `{\"card\":\"[REDACTED:CARD:`)
 	holds(t, r.post("/v1/engines/ada/embeddings", obj{"input": list{2465, 3636}}).body, "token arrays")
 	for row, status := range map[string]int{
 		`{"employee":"Maria Gonzalez","gross_pay":8400,"federal_tax":1680,"net_pay":6720,"pay_period":"2026-11"}`: http.StatusForbidden,
-		`{"user":"tom","password":84629173}`:                                                            http.StatusForbidden,
-		`{"phone":4155552671,"id":"219-09-9999","method":"4111111111111111"}`:                           http.StatusOK,
-		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"db":"aHVudGVyMnh5ejk5"}}`: http.StatusOK,
-		"h\x00e\x00l\x00l\x00o\x00":                                                                     http.StatusBadRequest,
-		"\x1b[0m\x07caf\xe9 au lait":                                                                    http.StatusBadRequest,
-		"caf\xe9 au lait\r\n\x1a":                                                                       http.StatusBadRequest,
+		`{"user":"tom","password":84629173}`:                                                                              http.StatusForbidden,
+		`{"phone":4155552671,"id":"219-09-9999","method":"4111111111111111"}`:                                             http.StatusOK,
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"db":"aHVudGVyMnh5ejk5"}}`:                   http.StatusOK,
+		`{"images":["4111111111111111"],"image_url":"https://shop.example/a.png","mime_type":"text/plain","data":"test"}`: http.StatusOK,
+		"h\x00e\x00l\x00l\x00o\x00":  http.StatusBadRequest,
+		"\x1b[0m\x07caf\xe9 au lait": http.StatusBadRequest,
+		"caf\xe9 au lait\r\n\x1a":    http.StatusBadRequest,
 	} {
 		equal(t, row, upload("rows.jsonl", row).StatusCode, status)
 	}
@@ -455,10 +462,10 @@ func TestKeysInDataAreScanned(t *testing.T) {
 
 func TestNumbersInTheRequestItselfAreScannedUnlessTheyAreSettings(t *testing.T) {
 	r := newRig(t, "")
-	r.post(chatPath, obj{"model": "m", "card": 4111111111111111, "seed": 4012888888881881, "max_tokens": 128000, "messages": list{user("hi")}})
+	r.post(chatPath, obj{"model": "m", "card": 4111111111111111, "seed": 4012888888881881, "random_seed": 4012888888881881, "options": obj{"seed": 4012888888881881}, "max_tokens": 128000, "messages": list{user("hi")}})
 	sent := string(last(t, r.openai).Body)
 	lacks(t, sent, "4111111111111111")
-	holds(t, sent, `"seed":4012888888881881`, `"max_tokens":128000`)
+	holds(t, sent, `,"seed":4012888888881881`, `"random_seed":4012888888881881`, `{"seed":4012888888881881}`, `"max_tokens":128000`)
 }
 
 func TestMediaIsUnscannableWhereverItStands(t *testing.T) {

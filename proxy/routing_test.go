@@ -107,6 +107,21 @@ func TestAutoStaysWithTheModelThatSigned(t *testing.T) {
 	equal(t, "signed", model(list{obj{"type": "thinking", "thinking": "Hm.", "signature": "EqQBCkYIARgC"}, text}), "anthropic/large")
 }
 
+func TestASignedToolLoopStaysOnItsWarmModel(t *testing.T) {
+	r := newRig(t, "routing: {tiers: {MEDIUM: anthropic/claude-haiku-4-5, REASONING: anthropic/claude-opus-4-5}}")
+	messages := list{user("Prove that there are infinitely many primes of the form 4k+3."), assistant(strings.Repeat("Suppose not. ", 12000)), user("What is the capital of France?")}
+	ask := func() string {
+		return model(r.post("/v1/messages", obj{"model": "auto", "max_tokens": 100, "tools": list{obj{"name": "f"}}, "messages": messages}))
+	}
+	equal(t, "the turn's start", ask(), "anthropic/claude-opus-4-5")
+	messages = append(messages,
+		obj{"role": "assistant", "content": list{obj{"type": "thinking", "thinking": "Hm.", "signature": "EqQBCkYIARgC"}, obj{"type": "tool_use", "id": "c", "name": "f", "input": obj{}}}},
+		obj{"role": "user", "content": list{obj{"type": "tool_result", "tool_use_id": "c", "content": "Paris"}}})
+	equal(t, "within it", ask(), "anthropic/claude-opus-4-5")
+	messages = append(messages, assistant("Paris."), user("Thanks."))
+	equal(t, "after it", ask(), "anthropic/claude-opus-4-5")
+}
+
 func TestCustomRouters(t *testing.T) {
 	lowers := router.Func(func(context.Context, *router.Request) (router.Decision, error) {
 		return router.Decision{Level: router.S1}, nil

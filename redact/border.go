@@ -19,21 +19,18 @@ func standsApart(text string, f detect.Finding) bool {
 	return isBorder(text, f.Start) && isBorder(text, f.End) || f.End-f.Start >= distinctive && Entry{Kind: f.Kind}.Secret()
 }
 
-// mayBeRestored takes a short value with the ending of a grammatical case, but not the Ann in "Annual".
+// mayBeRestored takes a word with a number or a possessive s, but not the Tim in "Time" or "startTimer".
 func mayBeRestored(text string, f detect.Finding) bool {
-	const longestEnding = 2
-	parts := func(i int) bool { return isBorder(text, i) || changesClass(text[i-1], text[i]) }
-	ends := parts(f.End)
-	for n := 1; n <= longestEnding && f.Kind == detect.Person && f.End+n <= len(text); n++ {
-		ends = ends || utf8.RuneStart(text[min(f.End+n, len(text)-1)]) && isBorder(text, f.End+n)
+	value := text[f.Start:f.End]
+	if len(value) >= distinctive && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return true
 	}
-	return f.End-f.Start >= distinctive || parts(f.Start) && ends
+	parts := func(i int) bool { return isBorder(text, i) || isDigit(text[i-1]) != isDigit(text[i]) }
+	possessive := f.Kind == detect.Person && strings.HasPrefix(text[f.End:], "s") && parts(f.End+1)
+	return parts(f.Start) && (parts(f.End) || possessive) || standsApart(text, f)
 }
 
-// changesClass reports whether a number meets a word, or a capital follows a small letter.
-func changesClass(before, after byte) bool {
-	return unicode.IsDigit(rune(before)) != unicode.IsDigit(rune(after)) || 'a' <= before && before <= 'z' && 'A' <= after && after <= 'Z'
-}
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // isBorder reports whether a token can start or end at i.
 func isBorder(text string, i int) bool {

@@ -55,7 +55,7 @@ func TestIndexFindsValuesThatRanIntoOtherText(t *testing.T) {
 		"\x1b[1;31mAnja\x1b[0m":   {true, true},
 		"Anjas Antrag":            {false, true},
 		"Anja2024":                {false, true},
-		"getAnjaRow":              {false, true},
+		"getAnjaRow, Anjal":       {false, false},
 		"Maria Gonzalezovi":       {false, true},
 		"idX4821937":              {false, true},
 		"Anjanette":               {false, false},

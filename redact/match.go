@@ -89,4 +89,4 @@ func (v *Vault) couldBecome(begun string) matchState {
 	return none
 }
 
-func isAlnum(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
+func isAlnum(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) }

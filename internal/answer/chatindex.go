@@ -20,22 +20,18 @@ func callIndex(call jsonscan.Value, unnumbered *int) int {
 
 // callIndexes gives parallel calls an index each where a server, such as Gemini, gives them all the
 // same. Otherwise the second would pass as more of the first, without a review of its own.
-type callIndexes struct {
-	latest map[place]*indexedCall // by the provider's index
-	next   map[int]int            // for each choice, the lowest index that no call has
-}
+type callIndexes struct{ calls []*indexedCall }
 
 type indexedCall struct {
+	given    place // as the provider numbers it
 	index    int
 	id, name string
 	argued   bool // some of its arguments have come
+	open     bool // and they do not end as an object does
 }
 
 // separate returns the edits that put each call of a chunk under its own index.
 func (c *callIndexes) separate(chunk jsonscan.Value) (edits []jsonscan.Edit) {
-	if c.latest == nil {
-		c.latest, c.next = map[place]*indexedCall{}, map[int]int{}
-	}
 	for choice := range chunk.Get("choices").All() {
 		for delta := range choice.Get("delta").Get("tool_calls").All() {
 			given := delta.Get("index")
@@ -50,27 +46,55 @@ func (c *callIndexes) separate(chunk jsonscan.Value) (edits []jsonscan.Edit) {
 	return edits
 }
 
-func (c *callIndexes) indexOf(at place, delta jsonscan.Value) int {
-	id, call := delta.Get("id").Str(), c.latest[at]
+func (c *callIndexes) indexOf(given place, delta jsonscan.Value) int {
+	id := delta.Get("id").Str()
 	name, arguments := chatCall(delta)
-	if call == nil || name != "" && (id != "" && call.id != "" && id != call.id || call.argued && name != call.name) {
-		index := at.inner
-		if call != nil || c.taken(at) {
-			index = c.next[at.outer]
-		}
-		call = &indexedCall{index: index, id: strings.Clone(id), name: strings.Clone(name)}
-		c.latest[at], c.next[at.outer] = call, max(c.next[at.outer], index+1)
+	call := c.find(given, id)
+	if call == nil || call.isFollowedBy(id, name) {
+		call = &indexedCall{given: given, index: c.free(given), id: strings.Clone(id), name: strings.Clone(name)}
+		c.calls = append(c.calls, call)
 	}
-	call.argued = call.argued || arguments != "" && call.name != ""
+	if arguments = strings.TrimSpace(arguments); arguments != "" {
+		call.argued, call.open = true, !strings.HasSuffix(arguments, "}")
+	}
 	return call.index
 }
 
-// taken reports whether another call has been moved to this place.
-func (c *callIndexes) taken(at place) bool {
-	for other, call := range c.latest {
-		if other.outer == at.outer && call.index == at.inner {
-			return true
+// find returns the call at a place with this id, or else the latest there.
+func (c *callIndexes) find(given place, id string) (found *indexedCall) {
+	for _, call := range c.calls {
+		if call.given == given {
+			if found = call; id != "" && call.id == id {
+				break
+			}
 		}
 	}
-	return false
+	return found
+}
+
+// isFollowedBy reports whether a delta opens another call. Some servers repeat the name in every
+// piece, even with a new id, and some send the name itself in pieces.
+func (c *indexedCall) isFollowedBy(id, name string) bool {
+	if name == "" || c.name == "" {
+		return false
+	}
+	newID := id != "" && c.id != "" && id != c.id
+	if name == c.name {
+		return newID && c.argued && !c.open
+	}
+	return newID || c.argued
+}
+
+// free returns the given index, unless a call of that choice has it already.
+func (c *callIndexes) free(given place) int {
+	taken, next := false, 0
+	for _, call := range c.calls {
+		if call.given.outer == given.outer {
+			taken, next = taken || call.index == given.inner, max(next, call.index+1)
+		}
+	}
+	if taken {
+		return next
+	}
+	return given.inner
 }

@@ -26,8 +26,11 @@ func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 		return p.orLocal(q, named, false), nil
 	}
 	size, tier := sizeOf(q.Request), q.Decision.Tier
-	if q.SignedTurn > 0 && q.TierOf != nil { // "auto" stays with the model that signed, which that turn's tier finds again
-		tier, q.TierOf = q.TierOf(q.SignedTurn), nil
+	if q.SignedTurn > 0 && q.SignedTurn < q.Turn && q.TierOf != nil && p.config.Routing.Judge == "embedded" {
+		// "auto" stays with the model that signed, which is found by planning that turn again. A judge's verdict cannot be replayed.
+		earlier := *q.Request
+		earlier.Turn = q.SignedTurn
+		q.Request, tier = &earlier, q.TierOf(q.SignedTurn)
 	}
 	targets := p.forTier(q, named, tier, size.total)
 	if len(targets) == 0 {

@@ -36,7 +36,8 @@ func readsAsText(data []byte) (bool, error) {
 
 // isWide reports whether data is Latin text in UTF-16, whose every other byte is zero. It may pass for UTF-8, in which no detector could read it.
 func isWide(data []byte) bool {
-	return 5*bytes.Count(data, []byte{0}) > 2*len(data) && !bytes.Contains(data, []byte{0, 0})
+	return 5*bytes.Count(data, []byte{0}) > 2*len(data) && !bytes.Contains(data, []byte{0, 0}) &&
+		fewControls(bytes.ReplaceAll(data, []byte{0}, nil))
 }
 
 // fewControls allows for a stray control byte in a text. In binary data they are one in ten.

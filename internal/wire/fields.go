@@ -30,7 +30,7 @@ func isSetting(key string, v jsonscan.Value) bool {
 	const shortestValue = 6 // digits
 	switch v.Kind() {
 	case jsonscan.Number:
-		return isPlainName(key) && (len(v.Raw()) < shortestValue || strings.Contains(v.Raw(), ".") || key == "seed" || strings.HasPrefix(key, "max_"))
+		return isPlainName(key) && (len(v.Raw()) < shortestValue || strings.Contains(v.Raw(), ".") || strings.Contains(key, "seed") || strings.HasPrefix(key, "max_"))
 	case jsonscan.Bool, jsonscan.Null:
 		return isPlainName(key)
 	}

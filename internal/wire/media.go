@@ -10,7 +10,7 @@ import (
 // media reads a member that holds or points to an image, audio or a file, and
 // reports whether it was one. kind is the type of the part that it is in.
 func (w *walker) media(key string, v, parent jsonscan.Value, kind string, at spot) bool {
-	if key == "images" && v.Kind() == jsonscan.Array && allStrings(v) { // as Ollama's API has them
+	if key == "images" && allMedia(v) { // as Ollama's API has them
 		for image := range v.All() {
 			w.encoded(image, key, at)
 		}
@@ -25,8 +25,11 @@ func (w *walker) media(key string, v, parent jsonscan.Value, kind string, at spo
 		w.opaque(kind, at)
 		return false
 	case key == "file_data", key == "result" && kind == "image_generation_call",
-		(key == "data" || key == "blob") && (kind == "input_audio" || parent.Get("type").Str() == "base64" || mediaType(parent) != ""):
-		w.encoded(v, mediaType(parent)+kind, at)
+		key == "data" && (kind == "input_audio" || parent.Get("type").Str() == "base64"):
+		w.encoded(v, parent.Get("media_type").Str()+kind, at)
+		return true
+	case (key == "data" || key == "blob") && isMedia(v.Str()): // as MCP and Gemini have it; anything else may be a user's text
+		w.encoded(v, parent.Get("mimeType").Str()+parent.Get("mime_type").Str()+kind, at)
 		return true
 	case isMediaURL(key), key == "url" && (isMediaURL(kind) || isMediaURL(parent.Key()) || kind == "image" || kind == "document"):
 		if text := v.Str(); !w.inline(v, text, at) {
@@ -42,21 +45,20 @@ func isMediaURL(key string) bool {
 	return key == "image_url" || key == "file_url" || key == "video_url" || key == "audio_url"
 }
 
-// mediaType returns the type that a part gives its base64, in MCP's or Gemini's spelling or in Anthropic's.
-func mediaType(part jsonscan.Value) string {
-	if part.Get("type").Str() == "base64" {
-		return part.Get("media_type").Str()
-	}
-	return part.Get("mimeType").Str() + part.Get("mime_type").Str()
+// isMedia reports whether base64 starts as a known binary format does.
+func isMedia(payload string) bool {
+	const sniffed = 512 // of base64, enough to tell an image without decoding all of it
+	head, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(payload[:min(len(payload), sniffed)], "=\r\n"))
+	return err == nil && isKnownBinary(head)
 }
 
-func allStrings(list jsonscan.Value) bool {
+func allMedia(list jsonscan.Value) bool {
 	for element := range list.All() {
-		if element.Kind() != jsonscan.String {
+		if !isMedia(element.Str()) {
 			return false
 		}
 	}
-	return true
+	return list.Kind() == jsonscan.Array
 }
 
 // encoded reads a file that is given in base64, bare or as a data URL.
@@ -81,9 +83,8 @@ func (w *walker) inline(v jsonscan.Value, text string, at spot) bool {
 // file reads the base64 in text[start:]. Its content decides whether it is
 // scanned, because a label is easily wrong.
 func (w *walker) file(v jsonscan.Value, text string, start int, label string, at spot) {
-	const sniffed = 512 // of base64, enough to tell an image without decoding all of it
 	payload := strings.TrimRight(text[start:], "=\r\n")
-	if head, err := base64.RawStdEncoding.DecodeString(payload[:min(len(payload), sniffed)]); err == nil && isKnownBinary(head) {
+	if isMedia(payload) {
 		w.opaque(label, at)
 		return
 	}
@@ -94,9 +95,9 @@ func (w *walker) file(v jsonscan.Value, text string, start int, label string, at
 		return
 	}
 	isText, err := readsAsText(data)
-	if isMedia := strings.Contains(label, "image") || strings.Contains(label, "audio") || strings.Contains(label, "video"); isMedia || !isText {
+	if labelled := strings.Contains(label, "image") || strings.Contains(label, "audio") || strings.Contains(label, "video"); labelled || !isText {
 		w.opaque(label, at)
-		if isMedia {
+		if labelled {
 			err = nil
 		}
 	}

@@ -16,6 +16,7 @@ type structure struct {
 	text   strings.Builder
 	fields []field
 	depth  int
+	isRow  bool // of an uploaded file
 }
 
 // A field is a stretch of a structure's text that stands for one string, number or key.
@@ -114,6 +115,7 @@ func (s *structure) member(v, parent jsonscan.Value, m mode) {
 	switch key := v.Key(); {
 	case m == asField && isSignature(key) && isToken(v) && len(v.Raw()) > minSignature:
 		s.noteSignature(key, v, s.at)
+	case m == asField && v.Kind() == jsonscan.Number && strings.Contains(key, "seed"): // one in ten would pass for a card
 	case m != asData && s.ownMedia(key, v, parent):
 	case m != asDefinition:
 		s.keyed(v, m)
@@ -126,9 +128,9 @@ func (s *structure) member(v, parent jsonscan.Value, m mode) {
 	}
 }
 
-// ownMedia reads media that the provider is to open. In a tool's rows, a link to an image is only text.
+// ownMedia reads media that the provider is to open. In a tool's result or a file's row, a link to an image is only text.
 func (s *structure) ownMedia(key string, v, parent jsonscan.Value) bool {
-	return s.at.source != router.ToolResult && s.media(key, v, parent, parent.Get("type").Str(), s.at)
+	return !s.isRow && s.at.source != router.ToolResult && s.media(key, v, parent, parent.Get("type").Str(), s.at)
 }
 
 func scalar(v jsonscan.Value) string {

@@ -3,6 +3,8 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -21,15 +23,24 @@ var (
 	cl100kMu sync.Mutex
 )
 
-var errTokensElsewhere = errors.New("the request holds token arrays, which sluice can read only on /v1/embeddings and /v1/completions; send text instead")
+var errTokensElsewhere = errors.New("the request holds token arrays that sluice cannot read on this route or for this model; send text instead")
 
 func holdsTokens(input jsonscan.Value) bool {
 	for element := range input.All() {
-		if input.Kind() == jsonscan.Array && (element.Kind() == jsonscan.Number || element.Kind() == jsonscan.Array && element.First().Kind() == jsonscan.Number) {
+		if element.Kind() == jsonscan.Array {
+			element = element.First()
+		}
+		if input.Kind() == jsonscan.Array && element.Kind() == jsonscan.Number && !isFraction(element) {
 			return true
 		}
 	}
 	return false
+}
+
+// isFraction tells a vector's numbers from tokens. Some servers read 7.0 as the token 7.
+func isFraction(number jsonscan.Value) bool {
+	f, _ := strconv.ParseFloat(number.Raw(), 64) // the scanner has checked it
+	return f != math.Trunc(f)
 }
 
 // decodeTokens returns the edit that turns an input of token arrays into text.

@@ -152,7 +152,9 @@ func parseParts(body []byte, parts []part, write func([]part) ([]byte, error)) (
 				case isRequest(line):
 					w.root(line)
 				default:
-					w.structured(line, outside(router.UserMessage), asField)
+					row := structure{walker: &w, at: outside(router.UserMessage), isRow: true}
+					row.outermost(line, asField)
+					row.end()
 				}
 			}
 		}
@@ -170,8 +172,8 @@ func parseParts(body []byte, parts []part, write func([]part) ([]byte, error)) (
 
 // isRequest tells a line of a batch or of training data from a row of the user's own, in which an id or a number is data.
 func isRequest(line jsonscan.Value) bool {
-	return line.Get("messages").Kind() == jsonscan.Array || line.Get("body").Get("model").Exists() || line.Get("params").Get("model").Exists() ||
-		line.Get("custom_id").Exists() && line.Get("body").Exists()
+	isBatch := line.Get("custom_id").Exists() && line.Get("body").Exists() || line.Get("body").Get("model").Exists() || line.Get("params").Get("model").Exists()
+	return isBatch || line.Get("messages").Kind() == jsonscan.Array || line.Get("input").Get("messages").Exists()
 }
 
 func eachPart(root jsonscan.Value, parts []part, visit func(p *part, filename, content jsonscan.Value)) {
@@ -214,10 +216,15 @@ func jsonLines(data []byte) (string, bool) {
 		if len(object) == 0 {
 			continue
 		}
-		if v, err := jsonscan.Parse(object); err != nil || v.Kind() != jsonscan.Object {
+		v, err := jsonscan.Parse(object)
+		if err != nil || v.Kind() != jsonscan.Object {
 			return "", false
 		}
-		out = append(out, string(object), jsonscan.Quote(string(rest[len(object):])))
+		after := jsonscan.Quote(string(rest[len(object):]))
+		if edit, ok, err := decodeTokens(Embeddings, v.Get("body")); ok && err == nil { // the walk refuses those that cannot be read
+			object = jsonscan.Splice(object, []jsonscan.Edit{edit})
+		}
+		out = append(out, string(object), after)
 	}
 	return "[" + strings.Join(out, ",") + "]", true
 }

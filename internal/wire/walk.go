@@ -46,10 +46,14 @@ func (w *walker) root(root jsonscan.Value) {
 		}
 		switch key {
 		case "messages", "input", "prompt", "suffix", "query", "content":
-			if (key == "input" || key == "prompt") && holdsTokens(v) {
+			if (key == "input" || key == "prompt") && holdsTokens(v) && !root.Get("messages").Exists() {
 				w.err = errTokensElsewhere
 			}
-			w.conversation(v)
+			if w.Dialect == Other && v.Get("messages").Exists() { // a preference pair's prompt
+				w.root(v)
+			} else {
+				w.conversation(v)
+			}
 		case "system", "instructions":
 			w.content(v, outside(router.System))
 		case "tools", "functions":
@@ -77,6 +81,10 @@ func (w *walker) unknown(key string, v jsonscan.Value, document *structure) {
 		}
 	case w.Dialect == Other && (key == "body" || key == "params"):
 		w.root(v)
+	case w.Dialect == Other && strings.HasSuffix(key, "preferred_output"):
+		w.conversation(v)
+	case w.Dialect == Other && (key == "metadata" || key == "attributes"):
+		document.outermost(v, asData)
 	case w.Dialect == Other:
 		document.outermost(v, asField)
 	case key == "metadata":
