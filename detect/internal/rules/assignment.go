@@ -38,11 +38,6 @@ func (s *scanner) assigned(start, end int) (value, binding) {
 	return v, how
 }
 
-// isMixed reports whether text is one word with capitals, small letters and digits.
-func isMixed(text string) bool {
-	return classOf(text)&alnum == alnum && only(text, alnum, "!@#$")
-}
-
 // operator reads what follows the name text[name:end], and returns where the value starts.
 func (s *scanner) operator(name, end int) (int, binding) {
 	closed := s.skip(end, 3, 0, "\"'`]*")
@@ -116,52 +111,4 @@ func (s *scanner) insideString(i int, quote byte) bool {
 		open = open != (line[k] == quote && (open || k == 0 || classes[line[k-1]]&letter == 0 || line[k-1] == 'f'))
 	}
 	return open
-}
-
-// secret checks the value of a name that ends in a word such as "token".
-func (s *scanner) secret(start, end int) {
-	if start < s.read.value {
-		return
-	}
-	word := s.text[start:end]
-	if strings.EqualFold(word, "cookie") && s.at(end) == ':' {
-		s.cookies(end + 1)
-	}
-	v, how := s.assigned(start, end)
-	if how == unbound && s.follows(end, " is ") {
-		if v = s.value(end + len(" is ")); s.isStrong(v.text) && count(v.text, digit) > 2 && !strings.Contains(v.text, ".") {
-			how = loose
-		}
-	}
-	if how == unbound || len(v.text) < 6 {
-		return
-	}
-	name, qualifier := s.text[s.back(start, 64, alnum, "_-."):end], s.wordBefore(start)
-	constant := classOf(name)&small == 0 && strings.Contains(name, "_")
-	sure := containsAny(word, "secret", "apikey", "accesskey") || s.in("key-qualifier", qualifier) && containsAny(word, "key", "token") ||
-		(constant || s.in("owner", qualifier)) && containsFold(word, "token")
-	switch {
-	case containsAny(name, "public", "pub_", "publishable", "page", "next", "continuation", "idempotency", "cache", "gpg") && !sure:
-	case !v.quoted && isCode(v.text) && (longestRun(v.text) < 16 || !s.random(v.text) || strings.Contains(v.text, "(")):
-	case !sure && (len(v.text) < 16 || !s.random(v.text) || longestRun(v.text) < 12):
-	case !sure && strings.EqualFold(word, "key") && !constant && !s.oneOf(start-1, "?&") && (only(v.text, hexDigit, "-") || !only(v.text, alnum, "+/=_-")):
-	case hasAnyPrefix(word, "sig", "Sig") && s.at(end) != '=':
-	case s.isSecret(v.text, sure && (v.quoted || how == tight || constant)):
-		s.add(kindSecret, v.start, v.end, "secret-assignment")
-	}
-}
-
-// isSecret judges a value whose name says that it is one. Words count only where it is sure to be a literal.
-func (s *scanner) isSecret(text string, words bool) bool {
-	has := classOf(text)
-	if has&(space|wide) != 0 || s.isPlaceholder(text) || isReference(text) || hasAnyPrefix(text, "-----", "pk_") {
-		return false
-	}
-	if only(text, upper, "_") && !s.random(text) || only(text, digit, ".-") && len(text) < 12 || hasAnyPrefix(text, "0x") && len(text) < 20 {
-		return false // a variable's name, a count, a flag
-	}
-	if has&digit != 0 {
-		return len(text) >= 8 && (words || s.random(text) || count(text, digit) >= 3)
-	}
-	return len(text) >= 16 && s.random(text) && longestRun(text) >= 12 || words && len(text) >= 10 && !s.isStandIn(text) && !containsAny(text, "key", "test", ".", "/", "_")
 }

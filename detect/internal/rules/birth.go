@@ -4,12 +4,8 @@ import "strings"
 
 // birthDate records the date that n is a part of, if the words around say that it is a birth date.
 func (s *scanner) birthDate(n *number) {
-	dated := n.is(8) || n.groups >= 3 && max(n.size[0], n.size[1]) <= 2 && n.size[2] == 2 && n.gap[0] != ' ' && (n.groups == 3 || n.gap[2] == ' ') || n.is(2) && s.at(n.start-1) == '-' && s.is(n.start-2, letter)
-	for i := range min(n.groups, 3) {
-		dated = dated || n.size[i] == 4 && isYear(n.value(i))
-	}
 	// Every line of a log opens with a recent date and a time.
-	if !dated || n.value(0) >= 2020 && n.size[0] == 4 && s.at(n.start+13) == ':' {
+	if !s.mayBeInDate(n) || n.value(0) >= 2020 && n.size[0] == 4 && s.at(n.start+13) == ':' {
 		return
 	}
 	start, end := s.dateAround(n)
@@ -17,6 +13,19 @@ func (s *scanner) birthDate(n *number) {
 		s.add(kindDOB, start, end, "birth-date")
 		s.read.number, s.read.code = end, end
 	}
+}
+
+// mayBeInDate reports whether n is a whole date or holds a year.
+func (s *scanner) mayBeInDate(n *number) bool {
+	for i := range min(n.groups, 3) {
+		if n.size[i] == 4 && isYear(n.value(i)) {
+			return true
+		}
+	}
+	if n.groups >= 3 { // 12/04/90
+		return max(n.size[0], n.size[1]) <= 2 && n.size[2] == 2 && n.gap[0] != ' ' && (n.groups == 3 || n.gap[2] == ' ')
+	}
+	return n.is(8) || n.is(2) && s.at(n.start-1) == '-' && s.is(n.start-2, letter) // 19900412, 12-Apr-90
 }
 
 // dateAround returns the date that holds n's first digit. It is empty if there is none.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A meaning is what the words around a value say that it is.
@@ -31,6 +29,9 @@ var meanings = map[string]meaning{
 	"phone": cuePhone, "number": cueNumber, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
 	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther,
 }
+
+// namesID reports whether m calls a value an identity or account number of some sort.
+func (m meaning) namesID() bool { return m == cueID || m == cueSSN || m == cueIBAN }
 
 type cue struct {
 	phrase   []byte // as appendWords spells it
@@ -120,58 +121,4 @@ func (t *tables) meaningOf(text string) meaning {
 		return cueContact
 	}
 	return weak
-}
-
-// containsWord reports whether the last place where text has word is between other things than letters.
-func containsWord(text, word string) bool {
-	start := strings.LastIndex(text, word)
-	end := start + len(word)
-	return start >= 0 && (start == 0 || classes[text[start-1]]&alnum == 0) && (end == len(text) || classes[text[end]]&letter == 0)
-}
-
-// appendWords appends the words of text in lower case, each after a space. Identifiers are
-// split at their humps, a character of a script without spaces is a word, and so is a line break.
-// The letters in a hash or a random id spell nothing, so each of its parts is the word "#".
-func (t *tables) appendWords(out []byte, text string) []byte {
-	var last class
-	runEnd, generated := 0, false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if i >= runEnd && classes[c]&alnum != 0 {
-			runEnd, generated = t.generatedRun(text, i)
-		}
-		this := classes[c] & letter
-		switch opens := last == 0 || this == upper && (last == small || followsAcronym(text, i)); {
-		case this != 0 && generated:
-			if opens {
-				out = append(out, " #"...)
-			}
-		case this != 0:
-			if opens {
-				out = append(out, ' ')
-			}
-			out = append(out, c|0x20)
-		case c == '\n':
-			out = append(out, " /"...)
-		case c >= utf8.RuneSelf:
-			r, size := utf8.DecodeRuneInString(text[i:])
-			if i += size - 1; !unicode.IsLetter(r) {
-				break
-			}
-			if r < 0xE00 || 0x1E00 <= r && r < 0x2000 {
-				this = wide
-			}
-			if last == 0 || this == 0 {
-				out = append(out, ' ')
-			}
-			out = utf8.AppendRune(out, unicode.ToLower(r))
-		}
-		last = this
-	}
-	return out
-}
-
-// followsAcronym reports whether the capital at i opens a word as the V in SSNValue does, and not the N in SSNs.
-func followsAcronym(text string, i int) bool {
-	return i >= 2 && i+2 < len(text) && classes[text[i-2]]&classes[text[i-1]]&upper != 0 && classes[text[i+1]]&classes[text[i+2]]&small != 0
 }

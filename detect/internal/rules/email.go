@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -38,17 +36,22 @@ func (s *scanner) localPart(at int) int {
 	first, _ := utf8.DecodeLastRuneInString(s.text[:at])
 	for at-start < 128 {
 		r, size := utf8.DecodeLastRuneInString(s.text[:start])
-		if r < utf8.RuneSelf && (classes[r]&alnum != 0 || among(byte(r), "._%+-") || r == '\'' && s.is(start-2, letter) && s.is(start, letter) && !s.is(start-3, letter) && s.at(start-2)|0x20 != 'u' && s.at(start-2)|0x20 != 'b') ||
-			r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r)) && (r < 0x2000 || first >= 0x2000 && at-start < 12) {
-			start -= size
-			continue
+		ascii := r < utf8.RuneSelf && (classes[r]&alnum != 0 || among(byte(r), "._%+-") || r == '\'' && s.isNameApostrophe(start-1))
+		foreign := r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r)) && (r < 0x2000 || first >= 0x2000 && at-start < 12)
+		if !ascii && !foreign {
+			break
 		}
-		break
+		start -= size
 	}
 	if n := strings.LastIndex(s.text[start:at], ".."); n >= 0 && start+n+2 < at {
 		start += n + 2
 	}
 	return s.skip(start, at-start, 0, ".%+-'")
+}
+
+// isNameApostrophe tells the apostrophe at i in o'neil from the quote in Python's u'neil' and b'neil'.
+func (s *scanner) isNameApostrophe(i int) bool {
+	return s.is(i-1, letter) && s.is(i+1, letter) && !s.is(i-2, letter) && !s.oneOf(i-1, "uUbB")
 }
 
 // domain returns the end of the domain name at start, or start.
@@ -79,55 +82,4 @@ func (s *scanner) domain(start int) int {
 		i = next + 1
 	}
 	return end
-}
-
-var spelledPattern = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		at   = `(?: ?[\[({<_] ?(?:at|@) ?[\])}>_] ?| at | @ |@)`
-		dot  = `(?: ?[\[({<_] ?(?:dot|\.) ?[\])}>_] ?| dot |\.)`
-		part = `[a-z0-9][a-z0-9_+-]*`
-	)
-	return regexp.MustCompile(`(?i)(` + part + `(?:` + dot + part + `)*)(` + at + `)((?:` + part + dot + `)+([a-z]{2,}))\b`)
-})
-
-var wordBeforeAddress = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i) at ([a-z0-9_+.-]+(?: dot [a-z0-9]+)*(?: ?[\[({<] ?(?:at|@) ?[\])}>]| at | @ ))`)
-})
-
-// spelledEmail checks for an address such as "ann [at] host [dot] com" around one of its words.
-func (s *scanner) spelledEmail(start, end int) {
-	word := s.text[start:end]
-	bracketed := s.oneOf(s.back(start, 1, 0, " ")-1, "[({<_") && s.oneOf(s.skip(end, 1, 0, " "), "])}>_")
-	switch {
-	case start < s.read.spelled:
-		return
-	case word == "@" || word == "AT":
-		if next := s.skip(end, 2, 0, " "); !bracketed && s.domain(next) == next {
-			return
-		}
-	case len(word) == 2:
-		if !bracketed {
-			return
-		}
-	case len(word) == 3:
-		if !bracketed && (s.at(start-1) != ' ' || s.at(end) != ' ') || !containsAny(s.before(start, 48), " at ", "at]", "at)", "@") {
-			return
-		}
-	case !strings.EqualFold(s.before(start, 4), " at "):
-		return
-	}
-	from := s.back(start-len(s.before(start, 64)), 32, alnum, "")
-	s.read.spelled = end + 64
-	// In "write to me at j.doe [at] host [dot] org" the first "at" is only a word.
-	window := wordBeforeAddress().ReplaceAllString(s.text[from:min(end+160, len(s.text))], " -- $1")
-	for _, m := range spelledPattern().FindAllStringSubmatchIndex(window, -1) {
-		part := func(n int) string { return s.text[from+m[2*n] : from+m[2*n+1]] }
-		plain := part(2)[0] == ' ' && !strings.ContainsAny(part(2), "[({<")
-		// "Look at example dot com" and "x @ w.weight" are no addresses.
-		if plain && (s.in("not-mailbox", part(1)) || s.in("not-password", part(1)) || len(part(4)) > 4 || len(part(1)) < 2) || s.in("not-domain", part(4)) ||
-			from+m[0] > s.read.spelled || part(2) == "@" && !containsAny(part(3), " ", "dot") || from+m[1] < end || part(2) == " @ " && (s.at(from+m[1]) == '(' || !containsAny(part(3), "com", "org", "net", "edu", "mail", ".co")) {
-			continue
-		}
-		s.add(kindEmail, from+m[0], from+m[1], "email-spelled")
-	}
 }

@@ -21,16 +21,26 @@ func isPublic(ip netip.Addr) bool {
 
 func (s *scanner) ipv4(n *number) (kind, rule string) {
 	a, b, c, d := n.value(0), n.value(1), n.value(2), n.value(3)
-	if d == 0 && (c == 0 || s.at(n.stop()) == '/') || !isPublic(netip.AddrFrom4([4]byte{byte(a), byte(b), byte(c), byte(d)})) {
-		return "", ""
-	}
-	// Versions, section numbers and object identifiers have the same shape, with small parts.
-	small := max(a, b, c, d) < 32 || a < 20 && b < 10 && min(c, d) < 10
-	if s.at(n.start-1) == '.' || s.oneOf(n.start-1, " -") && s.is(n.start-2, digit) && a < 10 || small && (n.attached || s.cue(n.start) != cueIP) ||
-		containsAny(s.before(n.start, 12), "version", "==", ">=") && !s.oneOf(n.start-1, quotes) || n.attached && b == 0 {
+	network := d == 0 && (c == 0 || s.at(n.stop()) == '/')
+	if network || !isPublic(netip.AddrFrom4([4]byte{byte(a), byte(b), byte(c), byte(d)})) || s.isDottedLabel(n) {
 		return "", ""
 	}
 	return kindIP, "ipv4"
+}
+
+// isDottedLabel reports whether a dotted quad is a version, a section number or an object identifier.
+func (s *scanner) isDottedLabel(n *number) bool {
+	a, b, c, d := n.value(0), n.value(1), n.value(2), n.value(3)
+	smallParts := max(a, b, c, d) < 32 || a < 20 && b < 10 && min(c, d) < 10
+	switch {
+	case s.at(n.start-1) == '.', s.oneOf(n.start-1, " -") && s.is(n.start-2, digit) && a < 10: // the tail of a longer one
+		return true
+	case n.attached && (smallParts || b == 0): // Chrome/120.0.60.71
+		return true
+	case smallParts && s.cue(n.start) != cueIP:
+		return true
+	}
+	return containsAny(s.before(n.start, 12), "version", "==", ">=") && !s.oneOf(n.start-1, quotes)
 }
 
 // ipv6 checks the run of hex digits and colons around colon.
@@ -52,4 +62,9 @@ func (s *scanner) ipv6(colon int) {
 	if ip, err := netip.ParseAddr(text); err == nil && isPublic(ip) {
 		s.claim(kindIP, start, start+len(text), "ipv6")
 	}
+}
+
+// isDottedQuad reports whether n has the shape of an IPv4 address.
+func (n *number) isDottedQuad() bool {
+	return n.groups == 4 && n.joinedBy(".") && max(n.value(0), n.value(1), n.value(2), n.value(3)) < 256 && !n.plus && n.buf[0] != '0'
 }

@@ -9,21 +9,39 @@ import (
 // with a wrong digit is still personal.
 func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	switch {
-	case n.length < 6 || n.length > 16 || n.isYears() && (cue != cuePhone || n.gap[0] == '-' && n.value(0) < n.value(1)):
+	case n.length > 16:
+		return false
+	case n.isYears() && (cue != cuePhone || n.gap[0] == '-' && n.value(0) < n.value(1)):
 		return false
 	case cue == cuePhone:
 		return n.length >= 7 || n.groups > 1
 	case n.plus:
-		return n.buf[0] != '0' && !n.attached && (n.length >= 10 && n.length <= 13 && s.before(n.start, 2) != "= " || n.groups > 1 && n.length >= 8 && n.size[0] <= 5)
+		return s.isInternational(n)
 	case !free:
 		return false
 	case n.isNorthAmerican() && (n.alone || n.gap[n.groups-2] != ' '):
 		return true
 	case n.groups == 1:
 		return s.isBarePhone(n, cue)
-	case !n.alone && n.gap[0] == ' ' && n.paren == 0 || n.isCounting():
+	}
+	return s.isGroupedPhone(n, cue)
+}
+
+// isInternational judges a number that follows a plus, which may also be a sign.
+func (s *scanner) isInternational(n *number) bool {
+	if n.buf[0] == '0' || n.attached {
 		return false
-	case n.paren == 1 && n.size[0] >= 2 && n.size[0] <= 5 && n.length >= 8 && n.length <= 12:
+	}
+	usualLength := n.length >= 10 && n.length <= 13 && s.before(n.start, 2) != "= "
+	return usualLength || n.groups > 1 && n.length >= 8 && n.size[0] <= 5
+}
+
+// isGroupedPhone judges a national number that is written in groups.
+func (s *scanner) isGroupedPhone(n *number, cue meaning) bool {
+	switch inRow := !n.alone && n.gap[0] == ' ' && n.paren == 0; {
+	case inRow || n.isCounting():
+		return false
+	case n.paren == 1 && n.size[0] >= 2 && n.size[0] <= 5 && n.length >= 8 && n.length <= 12: // an area code
 		return !isYear(n.value(0))
 	case n.hasTrunkPrefix() || n.paren == 1 && n.value(0) == 0 && n.length >= 9:
 		return true
@@ -31,10 +49,14 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 		return false
 	case cue == cueContact:
 		return true
+	case n.is(3, 4, 4) && n.buf[0] == '1', n.is(5, 5) && n.buf[0] >= '6': // mobiles in China and India
+		return true
+	case n.groups < 3 || n.length < 8 || slices.Max(n.size[:n.groups]) > 4 || n.isThousands() || isYear(n.value(0)):
+		return false
 	}
-	mobile := n.is(3, 4, 4) && n.buf[0] == '1' || n.is(5, 5) && n.buf[0] >= '6' // China, India
-	return mobile || n.groups >= 3 && n.length >= 8 && slices.Max(n.size[:n.groups]) <= 4 && !n.isThousands() && !isYear(n.value(0)) &&
-		s.inProse(n) && (n.joinedBy("-") || n.length >= 9 && n.size[0] != n.size[n.groups-1] && s.at(n.start-1) == ' ')
+	// Figures in a row tend to be of one size, and the groups of a phone do not.
+	uneven := n.length >= 9 && n.size[0] != n.size[n.groups-1] && s.at(n.start-1) == ' '
+	return s.inProse(n) && (n.joinedBy("-") || uneven)
 }
 
 func (n *number) isNorthAmerican() bool {
@@ -69,8 +91,8 @@ func (s *scanner) isBarePhone(n *number, cue meaning) bool {
 		return false
 	}
 	lead, national := s.wordBefore(n.start), n.length == 10 && d[0] >= '2'
-	if national && s.oneOf(s.back(n.start, 2, 0, " '\"")-1, ",|\t") && (strings.Contains(s.restOfLine(n.stop(), 40), "@") || strings.Contains(s.before(n.start, 24), "@")) {
-		return true // among contact details
+	if national && s.isCellBesideEmail(n) {
+		return true
 	}
 	// "Number" is a cue too, and in "the number 4294967296" a wrong one.
 	if containsFold(s.before(n.start, 40), "number") {
@@ -79,23 +101,9 @@ func (s *scanner) isBarePhone(n *number, cue meaning) bool {
 	return s.inProse(n) && (cue == cueContact && lead != "with" && lead != "of" || national && (lead == "on" || lead == "at"))
 }
 
-// isCounting reports whether the groups go up in even steps, as in 10-20-30-40.
-func (n *number) isCounting() bool {
-	for i := 2; i < n.groups; i++ {
-		if n.value(i)-n.value(i-1) != n.value(1)-n.value(0) {
-			return false
-		}
-	}
-	return n.groups > 3
-}
-
-func (n *number) isThousands() bool {
-	return n.size[0] <= 3 && n.joinedBy(" .") && !slices.ContainsFunc(n.size[1:n.groups], func(size int) bool { return size != 3 })
-}
-
-// isAmount reports whether n is a round figure or a range of them, such as 1000-2000.
-func (s *scanner) isAmount(n *number) bool {
-	return n.value(n.groups-1)%100 == 0 && (n.groups == 2 && n.value(0)%50 == 0 || n.groups > 1 && n.isThousands() || n.is(3, 3, 3)) || s.at(n.stop()) == '%'
+func (s *scanner) isCellBesideEmail(n *number) bool {
+	return s.oneOf(s.back(n.start, 2, 0, ` '"`)-1, ",|\t") &&
+		(strings.Contains(s.restOfLine(n.stop(), 40), "@") || strings.Contains(s.before(n.start, 24), "@"))
 }
 
 // extension returns the end of the "x12" or "ext. 12" at i, or i.

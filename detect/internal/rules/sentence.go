@@ -38,8 +38,7 @@ func (s *scanner) statedPassword(start, end int) {
 		if !v.quoted && strings.HasSuffix(v.text, "?") {
 			v.end, v.text = v.end-1, v.text[:len(v.text)-1]
 		}
-		if last := s.skip(i, 64, small, " "); joined && owned && strings.Count(s.text[i:last], " ") >= 3 && s.oneOf(last, "\r\n.,") &&
-			s.isPassphrase(s.text[i:last]) && !slices.ContainsFunc(strings.Fields(s.text[i:last]), func(w string) bool { return len(w) < 4 || isInflected(w) }) {
+		if last := s.skip(i, 64, small, " "); joined && owned && s.oneOf(last, "\r\n.,") && s.isBarePassphrase(s.text[i:last]) {
 			s.add(kindPassword, i, last, "password-stated")
 			return
 		}
@@ -62,6 +61,12 @@ func (s *scanner) statedPassword(start, end int) {
 	}
 }
 
+// isBarePassphrase reports whether text is four or more words that make no sentence.
+func (s *scanner) isBarePassphrase(text string) bool {
+	grammar := func(word string) bool { return len(word) < 4 || isInflected(word) }
+	return strings.Count(text, " ") >= 3 && s.isPassphrase(text) && !slices.ContainsFunc(strings.Fields(text), grammar)
+}
+
 // unspacedVerb passes over the "is" of a language without spaces.
 func (s *scanner) unspacedVerb(i int) (next int, found bool) {
 	if s.is(s.skipBlanks(i), wide) {
@@ -74,32 +79,52 @@ func (s *scanner) unspacedVerb(i int) (next int, found bool) {
 	return i, false
 }
 
-// isStated judges the word that a sentence gives as a password.
+// isStated judges the word that a sentence gives as a password. Joined says that a verb or a colon leads to it.
 func (s *scanner) isStated(v value, joined, owned bool) bool {
 	text := v.text
-	if len(text) < 4 || len(text) > 128 || s.isPlaceholder(text) || isReference(text) || s.in("not-password", strings.ReplaceAll(strings.TrimRight(text, "!"), "-", "")) ||
-		!v.quoted && isCode(text) || classOf(text)&(wide|digit) == wide && !v.quoted {
+	if len(text) < 4 || len(text) > 128 || s.isPlaceholder(text) || isReference(text) || s.in("not-password", strings.ReplaceAll(strings.TrimRight(text, "!"), "-", "")) {
+		return false
+	}
+	if !v.quoted && (isCode(text) || classOf(text)&(wide|digit) == wide) {
 		return false
 	}
 	if classOf(text)&space != 0 {
 		return joined && (owned && !s.isStandIn(text) || s.isPassphrase(text))
 	}
 	if at := strings.IndexByte(text, '@'); at > 0 && s.domain(v.start+at+1) == v.end {
-		return false
+		return false // an email address
 	}
 	word := only(strings.TrimRight(text, "!"), letter, "-_'/")
-	if s.isStrong(text) && (!word || s.random(text)) && !s.isStandIn(text) {
-		name := only(text, alnum, "_") && count(text, digit) == 1 && classOf(text)&upper == 0 && !s.oneOf(s.skipBlanks(v.end), "\r\n.,")
-		return joined || !hasAnyPrefix(text, "(", "#", "RFC", "CVE") && classOf(text)&letter != 0 && !name || owned || containsAny(s.before(v.start, 20), "with ", "passcode") || s.nearUser(v.start) || s.is(s.back(v.start, 1, 0, " ")-1, wide)
+	switch {
+	case s.isStrong(text) && (!word || s.random(text)) && !s.isStandIn(text):
+		return joined || owned || s.needsNoVerb(v)
+	case !joined:
+		return false
+	case v.quoted:
+		return owned || !s.isStandIn(text) && s.at(v.start-1) != '`'
+	case only(text, digit, ""):
+		return owned || s.endsClause(v)
 	}
-	if v.quoted {
-		return joined && (owned || !s.isStandIn(text) && s.at(v.start-1) != '`')
+	// "My password is expired", "is too/very weak" and "I use my password to unlock" give none.
+	grammar := isInflected(strings.TrimRight(text, "!")) || strings.ContainsAny(text, "'/") || strings.EqualFold(s.wordBefore(v.start), "to")
+	return !grammar && s.endsClause(v) && (owned || s.is(v.start-1, wide))
+}
+
+// needsNoVerb reports whether a strong word right after "password" is one, and no citation, count or variable.
+func (s *scanner) needsNoVerb(v value) bool {
+	variable := only(v.text, small|digit, "_") && count(v.text, digit) == 1 && !s.oneOf(s.skipBlanks(v.end), "\r\n.,")
+	if !variable && classOf(v.text)&letter != 0 && !hasAnyPrefix(v.text, "(", "#", "RFC", "CVE") {
+		return true
 	}
-	last := s.oneOf(s.skipBlanks(v.end), "\r\n.,;)") || len(text) > 5 && s.at(v.end) == ' ' && s.in("new-clause", s.text[v.end+1:s.skip(v.end+1, 8, letter, "")]) || s.is(v.end, wide)
-	if only(text, digit, "") {
-		return joined && (last || owned)
+	return containsAny(s.before(v.start, 20), "with ", "passcode") || s.nearUser(v.start) || s.is(s.back(v.start, 1, 0, " ")-1, wide)
+}
+
+// endsClause reports whether v is the last word of its clause.
+func (s *scanner) endsClause(v value) bool {
+	if s.oneOf(s.skipBlanks(v.end), "\r\n.,;)") || s.is(v.end, wide) {
+		return true
 	}
-	return joined && last && (owned || s.is(v.start-1, wide)) && !isInflected(strings.TrimRight(text, "!")) && !strings.ContainsAny(text, "'/") && !strings.EqualFold(s.wordBefore(v.start), "to")
+	return len(v.text) > 5 && s.at(v.end) == ' ' && s.in("new-clause", s.text[v.end+1:s.skip(v.end+1, 8, letter, "")])
 }
 
 // opensClause reports whether "the password" at i opens a statement, unlike in "if the password is".
@@ -132,50 +157,5 @@ func (s *scanner) passwordBefore(start int) {
 				s.add(kindPassword, v.start, v.end, "password-stated")
 			}
 		}
-	}
-}
-
-// pin checks for "my PIN is 4821". Six digits after "PIN code" are an Indian postcode.
-func (s *scanner) pin(start, end int, v value) {
-	if v.text == "" {
-		for _, link := range []string{" is ", " code is ", " number is ", " was ", "码是"} {
-			if s.follows(end, link) {
-				v = s.value(end + len(link))
-			}
-		}
-	}
-	if !only(v.text, digit, "") || len(v.text) < 4 || len(v.text) > 8 {
-		return
-	}
-	if len(v.text) != 6 && s.owned(start) || containsAny(s.before(start, 24), "card", "atm", "bank") {
-		s.add(kindPassword, v.start, v.end, "pin")
-	} else {
-		s.add(kindSecret, v.start, v.end, "pin")
-	}
-}
-
-// login checks a pair: "login: ann / hunter2", "creds are ann:hunter2" and login("ann", "hunter2").
-func (s *scanner) login(start, end int) {
-	i := s.skip(end, 4, 0, ": (=")
-	if s.follows(start, "auth") && s.at(i-1) != '(' {
-		return
-	}
-	for _, link := range []string{"is ", "are ", "with "} {
-		if s.follows(i, link) {
-			i += len(link)
-		}
-	}
-	user := s.skip(s.skip(i, 1, 0, quotes), 64, alnum, "._@-")
-	gap := s.skip(user, 3, 0, " /:,")
-	if s.oneOf(i, quotes) {
-		gap = s.skip(user+1, 2, 0, ", ")
-	} else if link := s.text[user:gap]; link != " / " && link != "/" && link != ":" {
-		return
-	}
-	if user <= i+1 || i == end {
-		return
-	}
-	if v := s.value(gap); classOf(v.text)&space == 0 && classOf(v.text)&letter != 0 && !strings.Contains(v.text, "/") && s.isStrong(v.text) && !s.isExample(v.text) && (v.quoted || !isCode(v.text) && !s.oneOf(i, quotes)) {
-		s.add(kindPassword, v.start, v.end, "password-stated")
 	}
 }

@@ -41,9 +41,8 @@ func (s *scanner) randomToken(start, end int) {
 	if s.walletKey(start, end) {
 		return
 	}
-	if start < s.claimed || has&digit == 0 && (len(text) < 20 || has&letter != letter) || has&letter == 0 || !s.random(text) || s.isPlaceholder(text) ||
-		s.oneOf(start-1, `.\$#`) || s.before(start, 3) == "h1:" || containsFold(text, "abcdefghijklmnopqrstuvwxyz") ||
-		s.at(end) == '(' || s.at(end) == '.' && s.is(end+1, alnum) || strings.Count(text, "/") > 2+len(text)/20 || hasAnyPrefix(text, "--", "0x", "pk_", "sha") {
+	varied := has&digit != 0 && has&letter != 0 || len(text) >= 20 && has&letter == letter
+	if start < s.claimed || !varied || !s.random(text) || s.isPlaceholder(text) || s.isOtherwiseRandom(start, end) {
 		return
 	}
 	if strings.HasSuffix(text[:len(text)-1], "-us") || strings.HasSuffix(text[:len(text)-2], "-us") {
@@ -65,6 +64,15 @@ func (s *scanner) randomToken(start, end int) {
 	case len(text) >= 32 && len(text) <= 100 && longestRun(text) == len(text) && s.standsInSentence(start, end):
 		s.claim(kindSecret, start, end, "random-word")
 	}
+}
+
+// isOtherwiseRandom reports whether text[start:end] is something that only looks like a key.
+func (s *scanner) isOtherwiseRandom(start, end int) bool {
+	text := s.text[start:end]
+	inCode := s.oneOf(start-1, `.\$#`) || s.at(end) == '(' || s.at(end) == '.' && s.is(end+1, alnum)
+	path := strings.Count(text, "/") > 2+len(text)/20
+	hash := s.before(start, 3) == "h1:" || hasAnyPrefix(text, "0x", "sha")
+	return inCode || path || hash || hasAnyPrefix(text, "--", "pk_") || containsFold(text, "abcdefghijklmnopqrstuvwxyz")
 }
 
 // saysKey reports whether the cue before start is meant for text. In code, a bare "key" is a
@@ -96,34 +104,4 @@ func (s *scanner) standsInSentence(start, end int) bool {
 		return s.skip(end, 4, space, "") == len(s.text)
 	}
 	return s.at(start-1) == ' ' && s.is(s.back(start-1, 1, 0, ":")-1, small|wide) && s.is(s.skip(end, 1, 0, ".,?"), space)
-}
-
-// random reports whether text looks drawn at random: few of its neighbouring characters are
-// ones that words, counting or padding would put together.
-func (t *tables) random(text string) bool {
-	pairs, usual := 0, 0
-	for i := 1; i < min(len(text), 256); i++ {
-		a, b := text[i-1], text[i]
-		switch {
-		case classes[a]&alnum == 0 || classes[b]&alnum == 0:
-			continue
-		case a == b && (classes[a]&digit == 0 || a == '0'):
-			usual++
-		case classes[a]&letter != 0 && classes[b]&letter != 0 && (classes[a]&small == 0 || classes[b]&small != 0):
-			usual += int(t.pairs[lower(a)-'a'] >> (lower(b) - 'a') & 1)
-		}
-		pairs++
-	}
-	return pairs >= 5 && 100*usual < 52*pairs
-}
-
-func longestRun(text string) (longest int) {
-	run := 0
-	for i := range len(text) {
-		if run++; classes[text[i]]&alnum == 0 {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return longest
 }

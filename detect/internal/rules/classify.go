@@ -1,0 +1,115 @@
+package rules
+
+// classify says what n is, if anything.
+func (s *scanner) classify(n *number) (kind, rule string) {
+	switch {
+	case n.length < 3:
+		return "", ""
+	case n.length <= 4 && n.groups == 1:
+		return s.shortNumber(n)
+	case n.isDottedQuad():
+		return s.ipv4(n)
+	case n.length < 6 || n.length > 24 || n.isDate() || n.isDecimal() || s.inHexDump(n):
+		return "", ""
+	}
+	cue := s.numberCue(n)
+	free := s.standsFree(n, cue)
+	if isCard(n, cue, free) {
+		return kindCard, "card"
+	}
+	if isSSN(n, cue, free) {
+		return kindSSN, "ssn"
+	}
+	if rule := s.idByShape(n, cue, free); rule != "" {
+		return kindID, rule
+	}
+	if isLabelledID(n, cue) {
+		return kindID, "id-by-context"
+	}
+	if s.isPhone(n, cue, free) {
+		return kindPhone, "phone"
+	}
+	return "", ""
+}
+
+// numberCue returns what the words before n, or else those after it, say that it is.
+func (s *scanner) numberCue(n *number) meaning {
+	if cue := s.cue(n.start); cue != noCue && cue != cueIP {
+		return cue
+	}
+	// A harmless word after a number is as likely the label of the next one.
+	if cue := s.cueAfter(n.stop()); cue != cueOther {
+		return cue
+	}
+	return noCue
+}
+
+// standsFree reports whether n is neither part of something else nor called something harmless.
+// Without a cue of its own, only such a number can be a value.
+func (s *scanner) standsFree(n *number, cue meaning) bool {
+	if s.opensHexID(n.stop()) {
+		return false
+	}
+	if !n.isUnmistakable() {
+		return !n.attached && cue != cueOther
+	}
+	// Such a shape outweighs "ID" or "No." before it, but may still be a fraction or a factor.
+	inSum := s.is(n.start-2, digit|space) && n.groups == 1
+	return !n.attached || s.oneOf(n.start-1, ".*") && !inSum
+}
+
+// opensHexID reports whether a hyphen at i leads on to more digits or hex, and not to a word.
+func (s *scanner) opensHexID(i int) bool {
+	word := s.is(i+2, letter) && !s.is(i+2, hexDigit)
+	return s.at(i) == '-' && s.is(i+1, hexDigit) && !word
+}
+
+// isUnmistakable reports whether n is written as an SSN, a North American phone or a card is.
+func (n *number) isUnmistakable() bool {
+	ssn := n.is(3, 2, 4) && n.joinedBy("-")
+	phone := n.is(3, 3, 4) && n.buf[0] >= '2' && n.buf[3] >= '2' && n.gap[1] == '-'
+	return ssn || phone || n.is(16) || n.is(15)
+}
+
+// shortNumber checks for a card's security code and the last four digits of an SSN.
+func (s *scanner) shortNumber(n *number) (kind, rule string) {
+	if lead := s.wordBefore(s.back(n.start, 4, 0, " :=\"'#")); !s.in("short-cue", lead) && classOf(lead)&wide == 0 {
+		return "", ""
+	}
+	switch cue := s.cue(n.start); {
+	case cue == cueCVV:
+		return kindCard, "card-code"
+	case cue == cueSSN && n.length == 4 && n.alone && !isYear(n.value(0)):
+		return kindSSN, "ssn"
+	}
+	return "", ""
+}
+
+// inHexDump reports whether the word on either side of n is a hex number as long as n's groups.
+func (s *scanner) inHexDump(n *number) bool {
+	size := n.size[n.groups-1]
+	if n.groups < 3 || size != n.size[1] || n.gap[0] != ' ' || n.plus || size == 2 && n.size[0] != 2 && n.size[0] < 7 {
+		return false
+	}
+	left, right := s.back(n.start, 1, 0, " "), s.skip(n.stop(), 1, 0, " ")
+	for _, word := range []string{s.text[s.back(left, 8, alnum, ""):left], s.text[right:s.skip(right, 8, alnum, "")]} {
+		if len(word) == size && only(word, hexDigit, "") && classOf(word)&letter != 0 && !s.in("hex-word", word) {
+			return true
+		}
+	}
+	return size == 2 && !n.alone && n.groups > 6
+}
+
+// inProse reports whether n stands among words, not in code, a list of figures or a sum.
+func (s *scanner) inProse(n *number) bool {
+	left, right := s.back(n.start, 2, 0, " ")-1, s.skip(n.stop(), 2, 0, " ,.")
+	return (s.is(left, letter|wide) || s.oneOf(left, ":\n") || s.at(left) == ',' && s.is(left-1, letter|wide)) &&
+		(s.is(right, letter|wide) || s.oneOf(right, "\r\n?!")) && s.after(n.stop(), 2) != ",\n"
+}
+
+// isAmount reports whether n is a percentage, a round figure or a range of them, such as 1000-2000.
+func (s *scanner) isAmount(n *number) bool {
+	round := n.value(n.groups-1)%100 == 0
+	span := n.groups == 2 && n.value(0)%50 == 0
+	return round && (span || n.groups > 1 && n.isThousands() || n.is(3, 3, 3)) || s.at(n.stop()) == '%'
+}
