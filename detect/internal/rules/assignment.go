@@ -44,10 +44,8 @@ func (s *scanner) operator(name, end int) (int, binding) {
 	i := s.skipBlanks(closed)
 	inQuotes := s.oneOf(end, quotes)
 	constant := classOf(s.text[name:end])&small == 0
-	if next := s.skip(i, 40, space, ","); s.follows(next, "value") && (inQuotes || next > i) { // <add key="…" value="…">, Kubernetes
-		if op := s.skip(next+5, 1, 0, `"`); s.oneOf(op, ":=") {
-			return s.skipBlanks(op + 1), tight
-		}
+	if first := s.valueField(i, inQuotes); first > 0 {
+		return first, tight
 	}
 	switch c := s.at(i); {
 	case hasAnyPrefix(s.after(i, 3), "|| ", "?? ") && s.is(end-1, upper):
@@ -81,6 +79,9 @@ func (s *scanner) operator(name, end int) (int, binding) {
 				return next, loose
 			}
 		}
+		if inQuotes && s.at(first) == '[' && s.at(first+1) == '"' && s.at(s.value(first+1).end+1) == ']' { // a parsed form or header
+			return first + 1, literal
+		}
 		return first, loose
 	case c == '>' && i == end && s.oneOf(name-1, "<:") || c == '>' && inQuotes && s.at(name-2) == '=':
 		if content, rest, _ := strings.Cut(s.after(i+1, 256), "<"); strings.HasPrefix(rest, "/") && classOf(content)&space == 0 {
@@ -100,6 +101,28 @@ func (s *scanner) operator(name, end int) (int, binding) {
 		return i, literal
 	}
 	return 0, unbound
+}
+
+// valueField returns where the value starts if a field called "value" follows the name that ends at i, or 0.
+// Kubernetes, ECS, Terraform's outputs and <add key="…" value="…"> all give a setting in this way.
+func (s *scanner) valueField(i int, inQuotes bool) int {
+	next := s.skip(i, 40, space, ",")
+	if inQuotes && s.at(i) == ':' && s.at(s.skipBlanks(i+1)) == '{' {
+		next = s.skip(s.skipBlanks(i+1)+1, 40, space, "")
+	}
+	if !inQuotes && next == i {
+		return 0
+	}
+	if inQuotes {
+		next = s.skip(next, 1, 0, `"'`)
+		if s.follows(next, "parametervalue") { // CloudFormation
+			next += len("parameter")
+		}
+	}
+	if op := s.skip(next+len("value"), 1, 0, `"'`); s.follows(next, "value") && s.oneOf(op, ":=") {
+		return s.skipBlanks(op + 1)
+	}
+	return 0
 }
 
 // insideString reports whether the line has an open quote at i.

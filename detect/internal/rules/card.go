@@ -1,6 +1,6 @@
 package rules
 
-func isCard(n *number, cue meaning, free bool) bool {
+func (s *scanner) isCard(n *number, cue meaning, free bool) bool {
 	if n.length < 12 || n.length > 19 || n.plus || !n.joinedBy(" -.") && cue != cueCard {
 		return false
 	}
@@ -11,10 +11,15 @@ func isCard(n *number, cue meaning, free bool) bool {
 		return cue == cueCard && (printed && n.length <= 16 || n.groups == 1 && n.length >= 15)
 	}
 	if cue == cueCard {
-		return true
+		return !n.isUnixTime()
 	}
 	if printed {
-		return !n.attached && issued(digits) && (n.alone || !isYear(n.value(0)) && !isYear(n.value(1)))
+		years := !n.alone && n.gap[0] == ' ' && (isYear(n.value(0)) || isYear(n.value(1)))
+		return (!n.attached || s.isPathSegment(n)) && issued(digits) && !years
+	}
+	// Hardly any card has fewer than 14 digits or more than 16, and many a column of figures does.
+	if (n.length < 14 || n.length > 16) && s.at(n.start-1) == ',' && s.is(n.start-2, digit) {
+		return false
 	}
 	return free && issued(digits) && (n.groups == 1 || n.alone && n.length > 12 && n.size[0] >= 4 && n.size[1] >= 4)
 }

@@ -9,12 +9,18 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 		return s.shortNumber(n)
 	case n.isDottedQuad():
 		return s.ipv4(n)
-	case n.length < 6 || n.length > 24 || n.isDate() || n.isDecimal() || s.inHexDump(n):
+	case n.length < 6 || n.length > 24 || s.isFigure(n):
 		return "", ""
 	}
 	cue := s.numberCue(n)
+	if cue == cueFigure {
+		if n.groups == 1 {
+			return "", "" // one in ten passes a check digit
+		}
+		cue = cueOther
+	}
 	free := s.standsFree(n, cue)
-	if isCard(n, cue, free) {
+	if s.isCard(n, cue, free) {
 		return kindCard, "card"
 	}
 	if isSSN(n, cue, free) {
@@ -29,7 +35,14 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 	if s.isPhone(n, cue, free) {
 		return kindPhone, "phone"
 	}
-	return "", ""
+	if n.plus && s.at(n.start) == '+' && s.at(n.start-1) == '\n' { // a line that a diff adds
+		bare := *n
+		bare.start, bare.plus = n.start+1, false
+		if kind, rule = s.classify(&bare); kind != "" {
+			*n = bare
+		}
+	}
+	return kind, rule
 }
 
 // numberCue returns what the words before n, or else those after it, say that it is.
@@ -38,7 +51,7 @@ func (s *scanner) numberCue(n *number) meaning {
 		return cue
 	}
 	// A harmless word after a number is as likely the label of the next one.
-	if cue := s.cueAfter(n.stop()); cue != cueOther {
+	if cue := s.cueAfter(n.stop()); !cue.harmless() {
 		return cue
 	}
 	return noCue
@@ -55,7 +68,12 @@ func (s *scanner) standsFree(n *number, cue meaning) bool {
 	}
 	// Such a shape outweighs "ID" or "No." before it, but may still be a fraction or a factor.
 	inSum := s.is(n.start-2, digit|space) && n.groups == 1
-	return !n.attached || s.oneOf(n.start-1, ".*") && !inSum
+	return !n.attached || s.oneOf(n.start-1, ".*") && !inSum || s.isPathSegment(n)
+}
+
+// isPathSegment reports whether n is a whole segment of a path. Plain digits there are nearly always a row's id.
+func (s *scanner) isPathSegment(n *number) bool {
+	return n.groups > 1 && s.at(n.start-1) == '/' && s.is(n.start-2, letter) && !s.oneOf(n.stop(), "-._")
 }
 
 // opensHexID reports whether a hyphen at i leads on to more digits or hex, and not to a word.
@@ -67,7 +85,7 @@ func (s *scanner) opensHexID(i int) bool {
 // isUnmistakable reports whether n is written as an SSN, a North American phone or a card is.
 func (n *number) isUnmistakable() bool {
 	ssn := n.is(3, 2, 4) && n.joinedBy("-")
-	phone := n.is(3, 3, 4) && n.buf[0] >= '2' && n.buf[3] >= '2' && n.gap[1] == '-'
+	phone := n.is(3, 3, 4) && n.gap[1] == '-' && (n.paren == 1 || n.buf[0] >= '2' && n.buf[3] >= '2')
 	return ssn || phone || n.is(16) || n.is(15)
 }
 
@@ -85,31 +103,9 @@ func (s *scanner) shortNumber(n *number) (kind, rule string) {
 	return "", ""
 }
 
-// inHexDump reports whether the word on either side of n is a hex number as long as n's groups.
-func (s *scanner) inHexDump(n *number) bool {
-	size := n.size[n.groups-1]
-	if n.groups < 3 || size != n.size[1] || n.gap[0] != ' ' || n.plus || size == 2 && n.size[0] != 2 && n.size[0] < 7 {
-		return false
-	}
-	left, right := s.back(n.start, 1, 0, " "), s.skip(n.stop(), 1, 0, " ")
-	for _, word := range []string{s.text[s.back(left, 8, alnum, ""):left], s.text[right:s.skip(right, 8, alnum, "")]} {
-		if len(word) == size && only(word, hexDigit, "") && classOf(word)&letter != 0 && !s.in("hex-word", word) {
-			return true
-		}
-	}
-	return size == 2 && !n.alone && n.groups > 6
-}
-
 // inProse reports whether n stands among words, not in code, a list of figures or a sum.
 func (s *scanner) inProse(n *number) bool {
 	left, right := s.back(n.start, 2, 0, " ")-1, s.skip(n.stop(), 2, 0, " ,.")
 	return (s.is(left, letter|wide) || s.oneOf(left, ":\n") || s.at(left) == ',' && s.is(left-1, letter|wide)) &&
 		(s.is(right, letter|wide) || s.oneOf(right, "\r\n?!")) && s.after(n.stop(), 2) != ",\n"
-}
-
-// isAmount reports whether n is a percentage, a round figure or a range of them, such as 1000-2000.
-func (s *scanner) isAmount(n *number) bool {
-	round := n.value(n.groups-1)%100 == 0
-	span := n.groups == 2 && n.value(0)%50 == 0
-	return round && (span || n.groups > 1 && n.isThousands() || n.is(3, 3, 3)) || s.at(n.stop()) == '%'
 }

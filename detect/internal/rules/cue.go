@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A meaning is what the words around a value say that it is.
@@ -22,13 +23,16 @@ const (
 	cueBirth
 	cueIP
 	cueSecret
-	cueOther // something harmless, such as an order number or a hash
+	cueOther  // something harmless, such as an order number or a hash
+	cueFigure // the same, and so plainly that it outweighs a checksum
 )
 
 var meanings = map[string]meaning{
 	"phone": cuePhone, "number": cueNumber, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
-	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther,
+	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther, "figure": cueFigure,
 }
+
+func (m meaning) harmless() bool { return m == cueOther || m == cueFigure }
 
 // namesID reports whether m calls a value an identity or account number of some sort.
 func (m meaning) namesID() bool { return m == cueID || m == cueSSN || m == cueIBAN }
@@ -56,21 +60,46 @@ func (t *tables) addCue(heading, phrase string) {
 	slices.SortStableFunc(t.cues[last], func(a, b cue) int { return len(b.phrase) - len(a.phrase) })
 }
 
-// cue returns the meaning of the value at i: from the words before it, else from its column's heading.
+// cue returns the meaning of the value at i.
 func (s *scanner) cue(i int) meaning {
 	if s.lastCue.at != i {
-		// Start at a word, so that "hotel" is not cut down to "tel".
-		start := max(0, i-cueWindow)
-		if start > 0 {
-			start = s.skip(start, min(64, i-start), alnum, "")
-		}
-		m := s.meaningOf(s.text[start:i])
-		if heading := s.heading(i); heading != "" {
-			m = s.meaningOf(heading)
-		}
-		s.lastCue.at, s.lastCue.meaning = i, m
+		s.lastCue.at, s.lastCue.meaning = i, s.readCue(i)
 	}
 	return s.lastCue.meaning
+}
+
+// readCue goes by the heading of the value's column, else by the words before it.
+func (s *scanner) readCue(i int) meaning {
+	if m := s.insertedAs(i); m != noCue {
+		return m
+	}
+	// Start at a word, so that "hotel" is not cut down to "tel".
+	start := max(0, i-cueWindow)
+	if start > 0 {
+		start = s.skip(start, min(64, i-start), alnum, "")
+	}
+	lead := s.text[start:i]
+	lineStart := strings.LastIndexByte(lead, '\n') + 1
+	if heading := s.heading(i); heading != "" {
+		if m := s.meaningOf(heading); m != noCue {
+			return m
+		}
+		lead = lead[lineStart:] // in a table of fields and values, the label is in the row
+	} else if lineStart > 0 && isListing(lead[:lineStart-1], lead[lineStart:]) {
+		lead = lead[lineStart:]
+	}
+	m := s.meaningOf(lead)
+	if m == cueFigure && count(lead[strings.LastIndexFunc(lead, unicode.IsLetter)+1:], digit) > 0 {
+		return cueOther // the word went with the number between
+	}
+	return m
+}
+
+// isListing reports whether two lines are rows of figures, as ps and df print them, the first ending in a path.
+// "/usr/bin/phone" says nothing of the next row.
+func isListing(above, row string) bool {
+	last := above[strings.LastIndexAny(above, " \t")+1:]
+	return strings.HasPrefix(last, "/") && count(above, digit) >= 4 && strings.TrimSpace(row) != ""
 }
 
 // cueAfter returns the meaning of a label that follows a value, as in "555 0100 (mobile)".
@@ -80,7 +109,7 @@ func (s *scanner) cueAfter(i int) meaning {
 		return s.meaningOf(s.text[start:s.skip(start+6, 16, letter, " ")])
 	}
 	end := s.skip(start, 12, letter, "")
-	if end == start || !s.oneOf(end, ")\r\n,.;|") {
+	if end == start || !s.oneOf(end, ")\r\n,.;|") || s.isSourceEnding(s.after(end, 8)) {
 		return noCue
 	}
 	return s.meaningOf(s.text[start:end])
@@ -103,11 +132,11 @@ func (t *tables) meaningOf(text string) meaning {
 				if weak == noCue || weak == cueIP {
 					weak = c.meaning
 				}
-			case cueOther:
+			case cueOther, cueFigure:
 				if weak == cueContact {
 					return weak
 				}
-				return cueOther
+				return c.meaning
 			default:
 				return c.meaning
 			}

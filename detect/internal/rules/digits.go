@@ -76,7 +76,7 @@ func (s *scanner) parseNumber(n *number, i int) {
 		switch gap {
 		case "-", ".", "/":
 			n.gap[n.groups-1] = gap[0]
-		case "", " ", "  ", " - ", " / ", "- ":
+		case "", " ", "  ", " - ", " / ", "- ", "/ ":
 			n.gap[n.groups-1] = ' '
 		case "+": // a space in a form's encoding
 			if n.gap[n.groups-1] = ' '; !n.plus && s.at(n.start-1) != '=' {
@@ -118,7 +118,7 @@ func (s *scanner) attaches(i int) bool {
 	case '/', '_':
 		return s.is(i-1, alnum)
 	case '-': // or a minus
-		return s.is(i-1, alnum) || s.oneOf(i-1, " (,=[{")
+		return s.is(i-1, alnum) || s.oneOf(i-1, " (,=[{_")
 	case '.': // or a fraction without its zero
 		return s.is(i-1, alnum|space)
 	case '$', '*', '^', '\\': // two stars are Markdown
@@ -135,7 +135,7 @@ func (s *scanner) isAreaCode(i int) bool {
 
 // wrappedCard returns where n goes on if it is the start of a card that a line break at i cuts in two, or i.
 func (s *scanner) wrappedCard(n *number, i int) int {
-	if n.groups >= 4 || n.length != 4*n.groups || n.size[0] != 4 || n.buf[0] < '3' || !s.oneOf(i, "\r\n") {
+	if n.groups >= 4 || n.length != 4*n.groups || n.size[0] != 4 || n.buf[0] < '3' || !n.alone || !s.oneOf(i, "\r\n") {
 		return i
 	}
 	if next := s.skip(i, 2, 0, "\r\n"); s.skip(next, 5, digit, "") == next+4 && (n.groups > 1 || s.at(next+4) == ' ') {

@@ -45,3 +45,12 @@ func (s *scanner) uuidEnd(start, end int) int {
 func isUUID(text string) bool {
 	return len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-' && only(text, hexDigit, "-")
 }
+
+// isMachineCode reports whether text[start:end] is a timestamp, a hex literal, a version or Java's Account@44a60d28.
+func (s *scanner) isMachineCode(start, end int) bool {
+	text := s.text[start:end]
+	timestamp := s.at(start+4) == '-' && s.at(start+10) == 'T' && s.at(start+13) == ':'
+	version := text[0] == 'v' && s.is(start+1, digit) && s.at(s.skip(start+1, 2, digit, "")) == '.'
+	object := s.at(start-1) == '@' && only(text, hexDigit, "")
+	return timestamp || version || object || hasAnyPrefix(text, "0x", "0X")
+}

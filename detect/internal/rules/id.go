@@ -6,14 +6,16 @@ import "strings"
 type idShape struct {
 	rule  string
 	valid func(id idChars) bool
+	// sure says that hardly anything else has the shape and passes the check, so "ID" or a figure beside it changes nothing.
+	sure bool
 }
 
-// idRule returns the rule of the national number that text is, if any.
-func (t *tables) idRule(text string) string {
+// idShape returns the national number that text is, if any.
+func (t *tables) idShape(text string) idShape {
 	var id idChars
 	var shape [len(id.buf)]byte
 	if len(text) > len(shape) {
-		return ""
+		return idShape{}
 	}
 	for i := range len(text) {
 		c := text[i]
@@ -30,22 +32,26 @@ func (t *tables) idRule(text string) string {
 	}
 	for _, s := range t.shapes[string(shape[:len(text)])] {
 		if s.valid(id) {
-			return s.rule
+			return s
 		}
 	}
-	return ""
+	return idShape{}
 }
 
 // idByShape returns the rule of the national number that n is by its spelling, if any.
 func (s *scanner) idByShape(n *number, cue meaning, free bool) string {
-	if !free || !n.alone || n.plus || cue == cuePhone || s.isAmount(n) {
+	if n.plus || cue == cuePhone || n.length < 9 || s.isAmount(n) {
 		return ""
+	}
+	id := s.idShape(strings.TrimPrefix(s.text[n.start:n.stop()], "("))
+	if id.sure && (!n.attached || s.isPathSegment(n)) && !s.opensHexID(n.stop()) {
+		return id.rule
 	}
 	// One figure in ten passes a check digit, so a plain one counts only in a sentence.
-	if distinct := n.groups > 1 && !n.isThousands() || n.length == 18; !distinct && !s.inProse(n) {
-		return ""
+	if distinct := n.groups > 1 && !n.isThousands(); free && n.alone && (distinct || s.inProse(n) && !s.isNumbered(n)) {
+		return id.rule
 	}
-	return s.idRule(strings.TrimPrefix(s.text[n.start:n.stop()], "("))
+	return ""
 }
 
 // isLabelledID reports whether n is called an identity or account number and could be one.
@@ -59,7 +65,7 @@ func (s *scanner) code(start, end int) {
 	if s.is(start-2, upper) && s.is(start-3, upper) && !s.is(start-4, alnum) {
 		// A British insurance number is the one shape that opens with letters and a space.
 		for _, size := range []int{13, 11} {
-			if text := s.after(start-3, size); len(text) == size && !s.is(start-3+size, alnum) && s.idRule(text) == "uk-nino" {
+			if text := s.after(start-3, size); len(text) == size && !s.is(start-3+size, alnum) && s.idShape(text).rule == "uk-nino" {
 				s.claim(kindID, start-3, start-3+size, "uk-nino")
 				return
 			}
@@ -71,16 +77,16 @@ func (s *scanner) code(start, end int) {
 	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 4 {
 		return
 	}
-	if timestamp := s.at(start+4) == '-' && s.at(start+10) == 'T' && s.at(start+13) == ':'; timestamp || hasAnyPrefix(text, "0x", "0X") {
+	if s.isMachineCode(start, end) {
 		return
 	}
 	if s.read.token-end > 8 || s.oneOf(start-1, "+/") && s.is(start-2, alnum) && classOf(text)&small != 0 {
 		return // a piece of a path or of base64
 	}
-	rule := s.idRule(text)
+	id := s.idShape(text)
 	switch cue := s.cue(start); {
-	case rule != "" && cue != cueOther:
-		s.claim(kindID, start, end, rule)
+	case id.rule != "" && (!cue.harmless() || id.sure && cue != cueFigure):
+		s.claim(kindID, start, end, id.rule)
 	case cue.namesID() && len(text) <= 24 && (classOf(text)&letter != letter || cue == cueIBAN) && count(text, small) <= count(text, digit):
 		start, end = s.wholeID(start, end)
 		s.claim(kindID, start, end, "id-by-context")
@@ -95,7 +101,7 @@ func (s *scanner) labelledNumber(start, end int) {
 		if only(s.text[start:first], hexDigit, "") && count(s.text[first:end], digit) < 15 {
 			return // "cc" opens a hash more often than it labels anything but a whole card
 		}
-		if cue := s.meaningOf(s.text[start:first]); cue != noCue && cue != cueOther && cue != cueSecret {
+		if cue := s.meaningOf(s.text[start:first]); cue != noCue && !cue.harmless() && cue != cueSecret {
 			s.number(first)
 		}
 	}
@@ -129,7 +135,7 @@ func (s *scanner) wholeID(start, end int) (int, int) {
 	}
 	for range 6 {
 		next := s.skip(end+1, 12, upper|digit, "-")
-		if s.at(end) != ' ' || !s.is(next-1, alnum) || s.is(next, small) || s.oneOf(next, "/:'") || next == end+1 ||
+		if s.at(end) != ' ' || !s.is(next-1, alnum) || s.is(next, small) || s.oneOf(next, "/:") || s.at(next) == '\'' && s.is(next+1, letter) || next == end+1 ||
 			classOf(s.text[end:next])&digit == 0 && (next > end+2 || s.at(end+1) == 'I') {
 			break
 		}

@@ -31,7 +31,7 @@ func (s *scanner) ipv4(n *number) (kind, rule string) {
 // isDottedLabel reports whether a dotted quad is a version, a section number or an object identifier.
 func (s *scanner) isDottedLabel(n *number) bool {
 	a, b, c, d := n.value(0), n.value(1), n.value(2), n.value(3)
-	smallParts := max(a, b, c, d) < 32 || a < 20 && b < 10 && min(c, d) < 10
+	smallParts := max(a, b, c, d) < 32 || a < 20 && (b < 10 && d < 10 || b < 20 && c < 10)
 	switch {
 	case s.at(n.start-1) == '.', s.oneOf(n.start-1, " -") && s.is(n.start-2, digit) && a < 10: // the tail of a longer one
 		return true

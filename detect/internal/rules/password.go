@@ -24,6 +24,10 @@ func (s *scanner) password(start, end int) {
 		}
 	case !s.is(start-1, alnum) && !s.oneOf(start-1, "_.$/") || classes[word[0]]&wide != 0 || strings.EqualFold(word, "passwort"):
 		s.statedPassword(start, end)
+	}
+	if how == unbound && end-start > len("pass") {
+		s.passwordField(start, end)
+	} else if how == unbound && !s.is(start-1, alnum) && !strings.EqualFold(word, "pin") {
 		s.passwordColumn(start, end)
 	}
 }
@@ -44,8 +48,11 @@ func (s *scanner) assignedPassword(start, end int, v value, how binding) string 
 	if len(v.text) < 4 || len(v.text) > 200 || s.isExample(v.text) || !v.quoted && (isCode(v.text) || s.after(end, 3) == " :=") {
 		return ""
 	}
-	if containsAny(name, "hash", "crypted") || strings.EqualFold(s.wordBefore(start), "boarding") || containsAny(v.text, "required", "min:") {
-		return "" // not the password itself, or a rule for it
+	if hasAnyPrefix(v.text, `\x1b[`, `\033[`, `\e[`, "\x1b[") {
+		return "" // a test script's green PASS
+	}
+	if containsAny(name, "hash", "crypted", "errcode", "error_") || strings.EqualFold(s.wordBefore(start), "boarding") || containsAny(v.text, "required", "min:") {
+		return "" // not the password itself, but its hash, an error or a rule
 	}
 	// On their own, "pass" and "pwd" also mean a test's result, a compiler's pass and a directory.
 	vague := len(name) <= 4 && classOf(name)&wide == 0 || containsAny(name, "first", "second", "render", "oldpwd") && end-start <= 4

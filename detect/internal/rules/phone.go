@@ -15,6 +15,8 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 		return false
 	case cue == cuePhone:
 		return n.length >= 7 || n.groups > 1
+	case n.isUnixTime(): // also after a diff's plus, as +1 takes ten more digits
+		return false
 	case n.plus:
 		return s.isInternational(n)
 	case !free:
@@ -29,7 +31,7 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 
 // isInternational judges a number that follows a plus, which may also be a sign.
 func (s *scanner) isInternational(n *number) bool {
-	if n.buf[0] == '0' || n.attached {
+	if n.buf[0] == '0' || n.attached && s.at(n.start-1) != '/' {
 		return false
 	}
 	usualLength := n.length >= 10 && n.length <= 13 && s.before(n.start, 2) != "= "
@@ -83,7 +85,7 @@ func (s *scanner) isBarePhone(n *number, cue meaning) bool {
 	d := n.digits()
 	switch {
 	case n.length == 11 && d[0] == '1' && d[1] >= '3': // a Chinese mobile
-		return s.inProse(n) || classOf(s.before(n.start, 24))&wide != 0 || cue == cueContact
+		return s.inProse(n) && !s.isNumbered(n) || classOf(s.before(n.start, 24))&wide != 0 || cue == cueContact
 	case (n.length == 10 || n.length == 11) && d[0] == '0' && d[1] != '0':
 		return s.inProse(n) && string(d[:5]) != "01234" && slices.Max(d) > '1'
 	}

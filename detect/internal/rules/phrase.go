@@ -8,7 +8,8 @@ import (
 
 // appendWords appends the words of text in lower case, each after a space. Identifiers are
 // split at their humps, a character of a script without spaces is a word, and so is a line break.
-// The letters in a hash or a random id spell nothing, so each of its parts is the word "#".
+// The letters in a hash or a random id spell nothing, so each of its parts is the word "#". So are those of
+// a source file's name.
 func (t *tables) appendWords(out []byte, text string) []byte {
 	var last class
 	runEnd, generated := 0, false
@@ -16,6 +17,7 @@ func (t *tables) appendWords(out []byte, text string) []byte {
 		c := text[i]
 		if i >= runEnd && classes[c]&alnum != 0 {
 			runEnd, generated = t.generatedRun(text, i)
+			generated = generated || t.isSourceEnding(text[runEnd:])
 		}
 		this := classes[c] & letter
 		switch opens := last == 0 || this == upper && (last == small || followsAcronym(text, i)); {
@@ -58,4 +60,16 @@ func containsWord(text, word string) bool {
 	start := strings.LastIndex(text, word)
 	end := start + len(word)
 	return start >= 0 && (start == 0 || classes[text[start-1]]&alnum == 0) && (end == len(text) || classes[text[end]]&letter == 0)
+}
+
+// isSourceEnding reports whether text opens with the ending of a source file, such as ".go".
+func (t *tables) isSourceEnding(text string) bool {
+	if len(text) < 3 || text[0] != '.' {
+		return false
+	}
+	end := 1
+	for end < len(text) && classes[text[end]]&alnum != 0 {
+		end++
+	}
+	return t.in("source-file", text[1:end])
 }

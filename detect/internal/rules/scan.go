@@ -50,13 +50,14 @@ type scanner struct {
 	// claimed is the end of the last credential or marker. Nothing inside one is a value of its own.
 	claimed int
 	// read holds, for each check, the place before which it need not look again.
-	read struct{ token, number, code, ip, key, value, spelled, cookies, manifest, pem, column int }
+	read struct{ token, number, code, ip, key, value, spelled, cookies, manifest, pem, column, insert int }
 	// lastCue spares the second look when two checks ask about the same place.
 	lastCue struct {
 		at int
 		meaning
 	}
-	table table
+	table    table
+	inserted []insertedCell
 }
 
 // The triggers' function values make a scanner escape to the heap.

@@ -55,7 +55,7 @@ func (s *scanner) findHeader(start int, row string, separator byte) {
 	// Stopping at the last table keeps rows with several kinds of separator from being read over and over.
 	for t.start > 0 && start-t.start < maxTable && t.start >= s.table.end {
 		above := s.rowStart(t.start - 1)
-		if above < 0 || cells(s.text[above:t.start-1], separator) != t.cells {
+		if above < 0 || cells(s.text[above:t.start-1], separator) != t.cells && !isRule(s.text[above:t.start-1]) {
 			break
 		}
 		if above < s.table.end {
@@ -64,7 +64,10 @@ func (s *scanner) findHeader(start int, row string, separator byte) {
 			}
 			break
 		}
-		t.start, t.header = above, s.text[above:t.start-1]
+		if line := s.text[above : t.start-1]; !isRule(line) {
+			t.header = line
+		}
+		t.start = above
 	}
 	if count(t.header, digit) > 4 || strings.ContainsAny(t.header, "={:") {
 		t.header = "" // a row of data or a line of code
@@ -93,41 +96,21 @@ func cells(row string, separator byte) int {
 	return n
 }
 
-// passwordColumn records the cells below a table's "password" heading.
-func (s *scanner) passwordColumn(start, end int) {
-	separator := s.at(s.back(start, 2, 0, ` "`) - 1)
-	if !among(separator, ",;\t|") || !s.oneOf(s.skip(end, 24, 0, ` "`), ",;\t|\r\n") {
-		return
-	}
-	top := s.rowStart(start)
-	if top < 0 || top < s.read.column {
-		return
-	}
-	header := s.restOfLine(top, maxRow)
-	if s.read.column = top + len(header); !only(header, alnum, ",;\t| _-\"") || s.is(top, space) {
-		return
-	}
-	column, columns := cells(s.text[top:s.back(start, 1, 0, `"`)], separator)-1, cells(header, separator)
-	for i := s.skip(top+len(header), 2, 0, "\r\n"); i < min(len(s.text), top+maxTable); {
-		row := s.restOfLine(i, maxRow)
-		if cells(row, separator) != columns {
-			return
+// isRule reports whether line is one that psql or mysql draws above or below a table's header.
+func isRule(line string) bool { return strings.Contains(line, "-+-") && only(line, space, "-+") }
+
+// cell returns the range of a row's cell, counted from 0.
+func cell(row string, separator byte, column int) (from, to int) {
+	seen, quoted := 0, false
+	for i := range len(row) {
+		if quoted = quoted != (row[i] == '"'); row[i] != separator || quoted {
+			continue
 		}
-		from, to := 0, len(row)
-		for k, seen, quoted := 0, 0, false; k < to; k++ {
-			if quoted = quoted != (row[k] == '"'); row[k] == separator && !quoted {
-				if seen++; seen == column {
-					from = k + 1
-				} else if seen > column {
-					to = k
-				}
-			}
+		if seen++; seen == column {
+			from = i + 1
+		} else if seen > column {
+			return from, i
 		}
-		first := s.skip(i+from, to-from, 0, " \"`")
-		if cell := strings.TrimRight(s.text[first:i+to], " \"`"); s.isStrong(cell) && classOf(cell)&space == 0 && !s.isExample(cell) && !isCode(cell) && len(cell) < 32 {
-			s.add(kindPassword, first, first+len(cell), "password-column")
-		}
-		i = s.skip(i+len(row), 2, 0, "\r\n")
-		s.read.column = i
 	}
+	return from, len(row)
 }

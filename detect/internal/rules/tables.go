@@ -71,9 +71,9 @@ func newTables() *tables {
 	}
 	for _, line := range lines("ids.txt") {
 		row := strings.Fields(line)
-		for _, shape := range row[2:] {
+		for _, shape := range row[3:] {
 			shape = strings.ReplaceAll(shape, "_", " ")
-			t.shapes[shape] = append(t.shapes[shape], idShape{row[0], idChecks[row[1]]})
+			t.shapes[shape] = append(t.shapes[shape], idShape{row[0], idChecks[row[1]], row[2] == "sure"})
 		}
 	}
 	eachEntry("cues.txt", t.addCue)
@@ -102,6 +102,7 @@ func (t *tables) addTriggers() {
 	t.closes((*scanner).secret, t.lists["secret"]...)
 	t.closes((*scanner).authScheme, "bearer", "basic", "token")
 	t.closes((*scanner).identifiedBy, "identified")
+	t.closes((*scanner).insert, "into")
 	t.closes((*scanner).login, "login", "creds", "credentials", "auth")
 	t.closes((*scanner).seedPhrase, "phrase", "mnemonic")
 	t.closes((*scanner).spelledEmail, "at", "dot", "gmail", "hotmail", "yahoo", "outlook", "icloud", "protonmail")

@@ -58,7 +58,7 @@ func (s *scanner) randomToken(start, end int) {
 	switch cue := s.cue(start); {
 	case cue == cueSecret && s.saysKey(start, text):
 		s.claim(kindSecret, start, end, "key-by-context")
-	case cue == cueOther || has&alnum != alnum:
+	case cue.harmless() || has&alnum != alnum:
 	case len(text) == 40 && s.afterAWSKey(start):
 		s.claim(kindSecret, start, end, "aws-secret-key")
 	case len(text) >= 32 && len(text) <= 100 && longestRun(text) == len(text) && s.standsInSentence(start, end):
@@ -81,6 +81,11 @@ func (s *scanner) saysKey(start int, text string) bool {
 	lead := s.before(start, cueWindow)
 	if n := strings.LastIndexByte(strings.TrimRight(lead, " \t\r\n`"), '\n'); n >= 0 {
 		lead = lead[n:]
+	}
+	if heading := s.heading(start); s.meaningOf(heading) == cueSecret {
+		lead = heading + " "
+	} else if s.insertedAs(start) == cueSecret && !isUUID(text) {
+		return true
 	}
 	switch {
 	case containsAny(lead, "api", "secret", "token ", "credential", "access", "密钥", "秘钥", "令牌"):
