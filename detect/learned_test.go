@@ -104,6 +104,49 @@ func TestLearnedFindsExactlyTheValues(t *testing.T) {
 	}
 }
 
+func TestNamesAndAddressesAmongMachineText(t *testing.T) {
+	for _, labelled := range []string{
+		"The MIT License (MIT)\n\nCopyright (c) 2013 «Mitchell Hashimoto»\n\nPermission is hereby granted, free of charge",
+		"Author: «Peter Jackson» <pj@example.com>",
+		"3fa9c1e2 («Chase Moore» 2024-01-02 10:00:00 +0100 12) x := 1",
+		"// «Priya» wrote this",
+		"// A Conn is a generic network connection.\n// Conn returns it.\n// Lock locks m.\n// Rand is a source.",
+		"// Len returns zero on a nil pointer.\nfunc Len[K comparable](m *Map[K]) int",
+		"{\n  \"name\": \"undici\",\n  \"version\": \"6.21.0\"\n}",
+		"00000100  45 88 7a 36 47 a5 08 0d  92 42 5b c2 81 c0 be 97  |E.z6G....B[.....|\n" +
+			"00000110  79 98 40 fb 4f 6d 14 fd  2b 13 8b c2 a5 2e 67 d8  |y.@.Om..+.....g.|",
+		`{"Key":"billing/fc44e741-325f-42cb-b060-adca65d93475.json"}`,
+		"The room is 138 sq ft and a car goes 28 miles per hour.",
+	} {
+		if text, want := unlabel(labelled); !slices.Equal(byModels(text), want) {
+			t.Errorf("%q: found %v", labelled, byModels(text))
+		}
+	}
+}
+
+func TestMedicalTermsMakeOnlySomebodysRecord(t *testing.T) {
+	const (
+		history = "A 52-year-old man is brought to the emergency department with chest pain. He has a history of diabetes " +
+			"and hypertension and takes metformin 500 mg. Blood pressure is 150/90."
+		options = " Which of the following is the best next step?\nA. Wait\nB. An ECG\nC. Aspirin\nD. Surgery"
+	)
+	for text, want := range map[string]bool{
+		history:                           true,
+		history + options:                 false,
+		"My father: " + history + options: true,
+		history + " Plan:\nA. ECG\nB. Aspirin\nC. Rest\nD. Review":                                                       true,
+		"BP 150/95, HBA1C 9.1, DX: T2DM":                                                                                 true,
+		"pt had a stroke, dx last week, rx aspirin 75 mg daily":                                                          true,
+		"MOVL\t-8(SI)(BX*1), DX\nMOVL\t-4(SI)(BX*1), BP\nMOVL\tAX, (DI)\nMOVL\tDX, -8(DI)(BX*1)\nMOVL\tBP, -4(DI)(BX*1)": false,
+		`<rect x="5" rx="9" stroke="currentColor"/><ellipse rx="3" style="stroke:#000;stroke-width:1"/>`:                 false,
+		"ctx.stroke(); const dx = x2 - x1, pt = points[i];":                                                              false,
+	} {
+		if got := slices.ContainsFunc(byModels(text), func(f Finding) bool { return f.Kind == Medical }); got != want {
+			t.Errorf("%q: MEDICAL is %v", text, got)
+		}
+	}
+}
+
 // A long text is read in windows; nothing may be lost or doubled at their borders.
 func TestLearnedInLongText(t *testing.T) {
 	const paragraph = "The build passed on the second try. Please send it to «Maria Gonzalez» at ‹18 Harbour Road, Leeds LS1 4AB›.\n\n"

@@ -37,8 +37,11 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 	for from, to := range passages(w) {
 		var buffer [maxFeatures]hashnet.Feature
 		p := net.Predict(features(buffer[:0], w.Tokens[from:to]))
-		if 1-p[0] >= sure {
-			class := slices.Index(p[1:], slices.Max(p[1:])) + 1
+		if 1-p[0] < sure {
+			continue
+		}
+		class := slices.Index(p[1:], slices.Max(p[1:])) + 1
+		if class != Medical || !isNobodysRecord(w.Text, w.Tokens[from:to]) {
 			found = append(found, words.Span{Class: class, Start: w.Tokens[from].Start, End: w.Tokens[to-1].End})
 		}
 	}

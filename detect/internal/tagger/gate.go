@@ -1,10 +1,6 @@
 package tagger
 
-import (
-	"strings"
-
-	"github.com/sluice-proxy/sluice/detect/internal/words"
-)
+import "github.com/sluice-proxy/sluice/detect/internal/words"
 
 const (
 	anyName  = words.Given | words.Surname
@@ -102,7 +98,7 @@ func inCode(w *words.Window, i int) bool {
 func inHexID(w *words.Window, i int) bool {
 	t, after := &w.Tokens[i], &w.Tokens[i+1]
 	joined := t.Gap == words.Hyphen && w.Tokens[i-1].Shape >= words.Number || after.Gap == words.Hyphen && after.Shape >= words.Number
-	return joined && (t.Shape == words.Lower || t.Shape == words.Upper) && t.End-t.Start >= 4 && strings.Trim(w.Text[t.Start:t.End], "abcdefABCDEF") == ""
+	return joined && (t.Shape == words.Lower || t.Shape == words.Upper) && t.End-t.Start >= 4 && isHex(w, t)
 }
 
 // inMarker reports whether token i is one of the three of [REDACTED:KIND:suffix].

@@ -58,6 +58,12 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 		if !candidate(w, i) {
 			continue
 		}
+		if last := authorEnd(w, i); last > i {
+			first, _ := s.grow(i, floor-1, Person)
+			spans = append(spans, span{words.Span{Class: Person, Start: w.Tokens[first].Start, End: w.Tokens[last].End}, true})
+			i, floor = last, last+1
+			continue
+		}
 		p := s.predict(i)
 		class, score := Person, p[Person]+p[Address]
 		if p[Address] > p[Person] {
@@ -70,10 +76,13 @@ func Find(found []words.Span, net hashnet.Net, w *words.Window) []words.Span {
 		last, scoreAfter := s.grow(i, len(w.Tokens)-words.Reach, class)
 		score = max(score, scoreBefore, scoreAfter)
 		sure := score >= s.threshold(class, first, last)
-		end, ok := last, placesSomething(w.Tokens[first:last+1])
+		end, ok := last, false
 		if class == Person {
+			first, last = wholeName(w, first, last, floor)
 			end, ok = nameEnd(w, first, last)
-			ok = ok && (sure || !w.Tokens[i].Is(words.Famous))
+			ok = ok && (sure || !w.Tokens[i].Is(words.Famous)) && (first < last || !namesCode(w, first))
+		} else {
+			ok = mayBeAddress(w, first, last) || continuesAddress(spans, &w.Tokens[first])
 		}
 		if ok {
 			spans = append(spans, span{words.Span{Class: class, Start: w.Tokens[first].Start, End: w.Tokens[end].End}, sure})
@@ -126,11 +135,6 @@ func (s *search) grow(i, limit, class int) (edge int, best float32) {
 		}
 	}
 	return edge, best
-}
-
-// placesSomething reports whether tokens hold a number or a named street, as a town alone is no address.
-func placesSomething(tokens []words.Token) bool {
-	return slices.ContainsFunc(tokens, func(t words.Token) bool { return t.Shape >= words.Number || len(tokens) > 1 && isStreet(&t) })
 }
 
 // joinsName reports whether a gap after the token before can lie inside one name.

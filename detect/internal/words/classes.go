@@ -16,6 +16,7 @@ const (
 	Unit
 	AddressField
 	Region
+	Particle
 )
 
 // RoleNames are the roles' names in the training word list. Only the models tell the later ones apart.
@@ -34,6 +35,8 @@ const (
 	FirstMoney   Concept = 16
 	WeakMoney    Concept = 24
 	FirstNeutral Concept = 30
+	Me           Concept = 30
+	Third        Concept = 32
 )
 
 // ConceptNames are the concepts' names in the training word list.
