@@ -42,6 +42,11 @@ const (
 	Financial  Kind = "FINANCIAL"
 )
 
+// Kinds returns the built-in kinds.
+func Kinds() []Kind {
+	return []Kind{Person, Email, Phone, Address, DOB, IP, Card, IBAN, SSN, NationalID, Secret, Custom, Password, PrivateKey, Payroll, Medical, Financial}
+}
+
 // A Finding is one sensitive stretch of a text: text[Start:End].
 type Finding struct {
 	Kind       Kind

@@ -11,16 +11,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/local"
 )
 
 // A kind's name becomes part of a marker.
 var kindName = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,39}$`)
-
-var builtinKinds = []string{
-	"PERSON", "EMAIL", "PHONE", "ADDRESS", "DOB", "IP", "CARD", "IBAN", "SSN", "NATIONAL_ID", "SECRET", "CUSTOM",
-	"PASSWORD", "PRIVATE_KEY", "PAYROLL", "MEDICAL", "FINANCIAL",
-}
 
 type problems []error
 
@@ -142,7 +138,10 @@ func (c Checkpoints) UseModel() bool {
 }
 
 func (c *Config) validateKinds(p *problems) {
-	known := slices.Concat(builtinKinds, slices.Sorted(maps.Keys(c.Privacy.Custom)))
+	known := slices.Sorted(maps.Keys(c.Privacy.Custom))
+	for _, kind := range detect.Kinds() {
+		known = append(known, string(kind))
+	}
 	for name := range c.Privacy.Custom {
 		if !kindName.MatchString(name) {
 			p.add("privacy.custom.%s: a kind's name is up to 40 letters, digits and underscores", name)

@@ -24,9 +24,11 @@ func TestABusyLogIsWrittenTogetherAndLosesNothing(t *testing.T) {
 			fmt.Fprintln(w, i)
 			fmt.Fprintln(&want, i)
 		}
+		w.mu.Lock() // the timer writes later
 		if len(got) != burstLines {
 			t.Errorf("%d lines were written at once", len(got))
 		}
+		w.mu.Unlock()
 		time.Sleep(burstPeriod)
 		synctest.Wait()
 		fmt.Fprintln(w, "quiet again")
