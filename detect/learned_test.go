@@ -232,3 +232,11 @@ func TestRunningTextWithoutCapitalsIsNoName(t *testing.T) {
 		}
 	}
 }
+
+func TestEverydayWordsInCodeAreNoRecord(t *testing.T) {
+	const code = "0    0.0         -0.0          0.0    // negative zero\n\t}\n\t\tfor _, v := range s.all {\n\t\t\t}\npt.Move\ncall n of l.Unlock() comes before call m of l.Lock().\n" +
+		"\tdefer dr.Unlock()\n\t// Read this once, before the loop starts.\n// Kind returns a type that is suitable for [Rows.Scan].\n}\n}\n// Run runs a query without any rows."
+	for _, f := range byModels(code) {
+		t.Errorf("found %v", f)
+	}
+}

@@ -56,6 +56,8 @@ var (
 		`\.stroke\(`, `stroke(?:="|[A-Z])`, `stroke-(?:width|line|dash|\d)`, `stroke: ?(?:#|(?:none|red|black|currentColor);|rgb|var\()`,
 		`opacity(?:="|: ?)[\d.]+[;"]`, `\b[dr]x="-?\d+"`, `\bdx :?= \w+ ?[-*]`, `\bpt-\d\b`, `\w\.pt\b`, `\bast\.\w+[.(]`,
 	}, "|"))
+	// A note may have one of these by chance, but not several.
+	anySyntax = regexp.MustCompile(`:=|[!=<>]=\s|\w\.\w+\(|\(\)|\) \{|(?m:^\s*(?:// |\}))`)
 )
 
 // isProgram reports whether the passage is SVG, CSS or code, and has no telling term that those lack.
@@ -65,7 +67,9 @@ func isProgram(text string, tokens []words.Token) bool {
 			return false
 		}
 	}
-	return programSyntax.MatchString(text[tokens[0].Start:tokens[len(tokens)-1].End])
+	const several = 4
+	passage := text[tokens[0].Start:tokens[len(tokens)-1].End]
+	return programSyntax.MatchString(passage) || len(anySyntax.FindAllStringIndex(passage, several)) == several
 }
 
 // maxQuestion is the most bytes that a question's stem, or its options, may have.
