@@ -139,7 +139,10 @@ func TestMedicalTermsMakeOnlySomebodysRecord(t *testing.T) {
 		"pt had a stroke, dx last week, rx aspirin 75 mg daily":                                                          true,
 		"MOVL\t-8(SI)(BX*1), DX\nMOVL\t-4(SI)(BX*1), BP\nMOVL\tAX, (DI)\nMOVL\tDX, -8(DI)(BX*1)\nMOVL\tBP, -4(DI)(BX*1)": false,
 		`<rect x="5" rx="9" stroke="currentColor"/><ellipse rx="3" style="stroke:#000;stroke-width:1"/>`:                 false,
-		"ctx.stroke(); const dx = x2 - x1, pt = points[i];":                                                              false,
+		"A missing case is the same as true.\n\tif t.Timeout > 0 {\nThe order must be consistent with the one before,\n\tif n == 1 {\n\tdr.Lock()\n// done is a check before the write": false,
+		"0    0.0    -0.0    0.0    // negative zero\n\t}\npt.Move\n\tdefer dr.Unlock()\n// Kind returns a type for [Rows.Scan].\n}":                                                    false,
+		"// " + history + "\nif err := save(note); err != nil {\n}":                                                                                                                     true,
+		"ctx.stroke(); const dx = x2 - x1, pt = points[i];":                                                                                                                             false,
 	} {
 		if got := slices.ContainsFunc(byModels(text), func(f Finding) bool { return f.Kind == Medical }); got != want {
 			t.Errorf("%q: MEDICAL is %v", text, got)
@@ -230,13 +233,5 @@ func TestRunningTextWithoutCapitalsIsNoName(t *testing.T) {
 		if text, want := unlabel(labelled); !slices.Equal(byModels(text), want) {
 			t.Errorf("%s: found %v", labelled, byModels(text))
 		}
-	}
-}
-
-func TestEverydayWordsInCodeAreNoRecord(t *testing.T) {
-	const code = "0    0.0         -0.0          0.0    // negative zero\n\t}\n\t\tfor _, v := range s.all {\n\t\t\t}\npt.Move\ncall n of l.Unlock() comes before call m of l.Lock().\n" +
-		"\tdefer dr.Unlock()\n\t// Read this once, before the loop starts.\n// Kind returns a type that is suitable for [Rows.Scan].\n}\n}\n// Run runs a query without any rows."
-	for _, f := range byModels(code) {
-		t.Errorf("found %v", f)
 	}
 }

@@ -61,13 +61,14 @@ var (
 )
 
 // isProgram reports whether the passage is SVG, CSS or code, and has no telling term that those lack.
+// A turn of phrase such as "consistent with" tells nothing there.
 func isProgram(text string, tokens []words.Token) bool {
 	for _, t := range tokens {
-		if isMedical(t) && t.Concept < words.WeakMedical && !programTerm.MatchString(text[t.Start:t.End]) {
+		if isMedical(t) && t.Concept < words.Clinical && !programTerm.MatchString(text[t.Start:t.End]) {
 			return false
 		}
 	}
-	const several = 4
+	const several = 2
 	passage := text[tokens[0].Start:tokens[len(tokens)-1].End]
 	return programSyntax.MatchString(passage) || len(anySyntax.FindAllStringIndex(passage, several)) == several
 }

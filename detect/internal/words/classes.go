@@ -31,6 +31,7 @@ type Concept uint8
 const (
 	FirstMedical Concept = 1
 	Lab          Concept = 8
+	Clinical     Concept = 10
 	WeakMedical  Concept = 11
 	FirstMoney   Concept = 16
 	WeakMoney    Concept = 24

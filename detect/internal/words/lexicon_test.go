@@ -51,6 +51,7 @@ func TestNamesMatchConstants(t *testing.T) {
 		{number(RoleNames, "relation"), int(Relation)},
 		{number(RoleNames, "region"), int(Region)},
 		{number(ConceptNames, "lab"), int(Lab)},
+		{number(ConceptNames, "clinical"), int(Clinical)},
 		{number(ConceptNames, "body"), int(WeakMedical)},
 		{number(ConceptNames, "payslip"), int(FirstMoney)},
 		{number(ConceptNames, "wage"), int(WeakMoney)},
