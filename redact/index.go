@@ -10,8 +10,8 @@ import (
 )
 
 // An Index finds known values again wherever they stand as whole tokens, in the same
-// letter case, and long secrets inside other tokens too. It keeps keyed hashes of them, never the values. The zero
-// Index is empty. Find may be called concurrently, but not beside Add.
+// letter case, and long secrets inside other tokens too. It keeps keyed hashes of them,
+// never the values. The zero Index is empty. Searches may run concurrently, but not beside Add.
 type Index struct {
 	seed   uint64
 	values int
