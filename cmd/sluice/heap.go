@@ -18,14 +18,11 @@ const minHeadroom = 24 << 20
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
 		runtime.GC() // for a first figure of what is live
-		pace(nil)
+		pace([]metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}})
 	}
 }
 
 func pace(samples []metrics.Sample) {
-	if samples == nil {
-		samples = []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
-	}
 	metrics.Read(samples)
 	debug.SetGCPercent(gcPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64()))
 	runtime.AddCleanup(new(*byte), pace, samples) // runs after the next collection

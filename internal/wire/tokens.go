@@ -26,11 +26,14 @@ var (
 var errTokensElsewhere = errors.New("the request holds token arrays that sluice cannot read on this route or for this model; send text instead")
 
 func holdsTokens(input jsonscan.Value) bool {
+	if input.Kind() != jsonscan.Array {
+		return false
+	}
 	for element := range input.All() {
 		if element.Kind() == jsonscan.Array {
 			element = element.First()
 		}
-		if input.Kind() == jsonscan.Array && element.Kind() == jsonscan.Number && !isFraction(element) {
+		if element.Kind() == jsonscan.Number && !isFraction(element) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 )
@@ -68,7 +69,7 @@ func splitASCII(tokens []Token, text string, at int) ([]Token, int) {
 		if start+8 >= len(text) {
 			break
 		}
-		word := uint64At(text[start:])
+		word := binary.LittleEndian.Uint64([]byte(text[start : start+8]))
 		letters, digits := within(word|lows*' ', 'a', 'z'), within(word, '0', '9')
 		others := (letters|digits)&^word ^ highs
 		size := bits.TrailingZeros64(others) / 8
@@ -132,9 +133,3 @@ var asciiShapes = func() (shapes [8][8]Shape) {
 	}
 	return shapes
 }()
-
-func uint64At(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
