@@ -51,12 +51,12 @@ func (s *Server) serveAdmin() (stop func()) {
 	return func() { server.Close(); <-done }
 }
 
-// administered is the Server as its dashboard sees it.
-type administered struct{ *Server }
+// dashboardBackend is the Server as its dashboard sees it.
+type dashboardBackend struct{ *Server }
 
-func (a administered) Engine() *engine.Engine { return a.current.Load().Engine }
+func (a dashboardBackend) Engine() *engine.Engine { return a.current.Load().Engine }
 
-func (a administered) Try(content []byte) error {
+func (a dashboardBackend) Try(content []byte) error {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()
 	sources := a.sources
@@ -65,7 +65,7 @@ func (a administered) Try(content []byte) error {
 	return err
 }
 
-func (a administered) ReloadError() error {
+func (a dashboardBackend) ReloadError() error {
 	if last := a.failure.Load(); last != nil {
 		return last.err
 	}

@@ -122,7 +122,7 @@ func (x *exchange) decide() (*engine.Job, error) {
 	if err != nil {
 		return nil, refusal.BadRequest("invalid_request", "%v", err)
 	}
-	if req.SoFar, err = wishes(x.r.Header); err != nil {
+	if req.SoFar, err = headerOverrides(x.r.Header); err != nil {
 		return nil, err
 	}
 	req.Header = publicHeaders(x.r.Header)

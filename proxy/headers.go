@@ -90,9 +90,9 @@ func publicHeaders(h http.Header) func(string) string {
 	}
 }
 
-// wishes reads the level and tier that a client asks for. A misspelt level is
+// headerOverrides reads the level and tier that a client asks for. A misspelt level is
 // refused: ignoring it would send to the cloud what was meant to stay.
-func wishes(h http.Header) (d router.Decision, err error) {
+func headerOverrides(h http.Header) (d router.Decision, err error) {
 	for _, name := range h.Values("X-Sluice-Level") {
 		level, ok := router.ParseLevel(name)
 		if d.Level = max(d.Level, level); !ok && name != "" {

@@ -58,7 +58,7 @@ type Server struct {
 	current   atomic.Pointer[snapshot]
 	reloading sync.Mutex
 	failure   atomic.Pointer[failure] // of the latest reload
-	lasting   *engine.Lasting
+	state     *engine.ProcessState
 	accounts  accounts
 	draining  atomic.Bool
 }
@@ -83,7 +83,7 @@ func New(options Options) (*Server, error) {
 		options.Env = os.Environ()
 	}
 	s := &Server{
-		options: options, lasting: engine.NewLasting(),
+		options: options, state: engine.NewProcessState(),
 		sources: config.Sources{Presets: options.Presets, File: options.ConfigFile, Env: options.Env, Flags: options.Set},
 	}
 	first, err := s.build(s.sources)
@@ -91,11 +91,11 @@ func New(options Options) (*Server, error) {
 		return nil, err
 	}
 	s.log = telemetry.NewLogger(first.Config.Log, cmp.Or[io.Writer](options.Log, os.Stderr))
-	if err := s.lasting.KeyError; err != nil {
+	if err := s.state.KeyError; err != nil {
 		s.log.Warn("markers will change when sluice restarts, and differ between replicas; set redact.key", zap.Error(err))
 	}
 	s.observer = telemetry.NewObserver(s.log, options.Env)
-	s.dashboard = dashboard.New(administered{s}, options.ConfigFile)
+	s.dashboard = dashboard.New(dashboardBackend{s}, options.ConfigFile)
 	s.install(first)
 	s.routes = s.newRoutes()
 	return s, nil
@@ -120,7 +120,7 @@ func (s *Server) build(sources config.Sources) (*snapshot, error) {
 		return nil, err
 	}
 	read.named = hashFiles(c.Files()...)
-	e, err := engine.New(c, s.lasting, s.options.Routers...)
+	e, err := engine.New(c, s.state, s.options.Routers...)
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		lasting := engine.NewLasting()
-		e, err := engine.New(c, lasting)
+		state := engine.NewProcessState()
+		e, err := engine.New(c, state)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func doctorCommand() *cobra.Command {
 		if *pull {
 			d.Pull = cmd.ErrOrStderr()
 		}
-		return d.Examine(cmd.Context(), e, lasting)
+		return d.Examine(cmd.Context(), e, state)
 	}
 	return cmd
 }

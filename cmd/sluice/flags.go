@@ -48,7 +48,7 @@ func (f *configFlags) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.New(c, engine.NewLasting())
+	return engine.New(c, engine.NewProcessState())
 }
 
 // text reads input as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.

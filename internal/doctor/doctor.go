@@ -41,15 +41,15 @@ func (d *Doctor) fail(format string, args ...any) {
 }
 
 // Examine runs every check, and returns an error if any failed.
-func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, lasting *engine.Lasting) error {
+func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.ProcessState) error {
 	c := e.Config
 	if err := canListen(c); err != nil {
 		d.fail("config: %v", err)
 	} else {
 		d.ok("config")
 	}
-	if lasting.KeyError != nil {
-		d.note("markers will change at each start (%v); set redact.key", lasting.KeyError)
+	if state.KeyError != nil {
+		d.note("markers will change at each start (%v); set redact.key", state.KeyError)
 	}
 	models := namedModels(e)
 	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {

@@ -19,14 +19,14 @@ func examine(t *testing.T, d Doctor, yaml string) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lasting := engine.NewLasting()
-	e, err := engine.New(c, lasting)
+	state := engine.NewProcessState()
+	e, err := engine.New(c, state)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
 	d.Out = &out
-	err = d.Examine(t.Context(), e, lasting)
+	err = d.Examine(t.Context(), e, state)
 	return out.String(), err
 }
 

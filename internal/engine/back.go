@@ -57,7 +57,7 @@ func (j *Job) Answer(t plan.Target, translated bool) *answer.Answer {
 // archive keeps the values of a conversation that the provider may store, and
 // lets a request that continues one restore the markers of its earlier turns.
 func (j *Job) archive() {
-	req, archives := j.Request, j.engine.lasting.archives
+	req, archives := j.Request, j.engine.state.archives
 	stored := req.Dialect == wire.Other || req.Stored()
 	if entries := j.Vault.Entries(); len(entries) > 0 && (stored || req.State != "" || req.Needs.Thinking) {
 		archives.open(j.client.Credential).Keep(entries)

@@ -58,7 +58,7 @@ func TestHarmlessCodingConversationsStayWithTheCloud(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := New(c, NewLasting())
+	e, err := New(c, NewProcessState())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,11 +30,11 @@ type Engine struct {
 	guard    string // the guard prompt
 	key      []byte
 	memories *perClient[redact.Memory]
-	lasting  *Lasting
+	state    *ProcessState
 }
 
-// Lasting is what a process keeps from one Engine to the next.
-type Lasting struct {
+// ProcessState is what a process keeps from one Engine to the next.
+type ProcessState struct {
 	// key makes markers where the configuration has none.
 	key      config.Secret
 	archives *perClient[redact.Archive]
@@ -42,12 +42,12 @@ type Lasting struct {
 	KeyError error
 }
 
-// NewLasting starts a process's lasting state.
-func NewLasting() *Lasting {
-	return &Lasting{archives: newPerClient[redact.Archive](256, 24*time.Hour)}
+// NewProcessState starts the state of a new process.
+func NewProcessState() *ProcessState {
+	return &ProcessState{archives: newPerClient[redact.Archive](256, 24*time.Hour)}
 }
 
-func (l *Lasting) markerKey(c *config.Config) []byte {
+func (l *ProcessState) markerKey(c *config.Config) []byte {
 	if c.Redact.Key != "" {
 		return []byte(c.Redact.Key)
 	}
@@ -60,8 +60,8 @@ func (l *Lasting) markerKey(c *config.Config) []byte {
 }
 
 // New builds the engine of a configuration, with custom routers beside its own.
-func New(c *config.Config, lasting *Lasting, custom ...router.Step) (*Engine, error) {
-	e := &Engine{Config: c, lasting: lasting, key: lasting.markerKey(c), memories: newPerClient[redact.Memory](512, 24*time.Hour)}
+func New(c *config.Config, state *ProcessState, custom ...router.Step) (*Engine, error) {
+	e := &Engine{Config: c, state: state, key: state.markerKey(c), memories: newPerClient[redact.Memory](512, 24*time.Hour)}
 	var err error
 	if e.Providers, err = provider.NewAll(c); err != nil {
 		return nil, err

@@ -22,15 +22,15 @@ func (j *Job) govern() {
 	if len(req.Calls) == 0 {
 		return
 	}
-	exchanges := make([]governor.Exchange, len(req.Calls))
+	rounds := make([]governor.Round, len(req.Calls))
 	for i, call := range req.Calls {
-		exchanges[i] = governor.Exchange{Call: call.Call, Result: j.result(call), Turn: call.Turn}
+		rounds[i] = governor.Round{Call: call.Call, Result: j.result(call), Turn: call.Turn}
 	}
 	if settings.Trim {
-		j.trim(exchanges)
+		j.trim(rounds)
 	}
-	if first := slices.IndexFunc(exchanges, func(x governor.Exchange) bool { return x.Turn == req.Turn }); first >= 0 && settings.Loop.Repeats > 0 {
-		switch governor.Loop(exchanges[first:], settings.Loop.Repeats, settings.Loop.Window) {
+	if first := slices.IndexFunc(rounds, func(x governor.Round) bool { return x.Turn == req.Turn }); first >= 0 && settings.Loop.Repeats > 0 {
+		switch governor.Loop(rounds[first:], settings.Loop.Repeats, settings.Loop.Window) {
 		case governor.Note:
 			j.noteLoop()
 		case governor.Stop:
@@ -70,8 +70,8 @@ func (j *Job) noteLoop() {
 	j.draft.notes = append(j.draft.notes, governor.LoopNote)
 }
 
-func (j *Job) trim(exchanges []governor.Exchange) {
-	for _, cut := range governor.Trim(exchanges) {
+func (j *Job) trim(rounds []governor.Round) {
+	for _, cut := range governor.Trim(rounds) {
 		offset := 0
 		for _, i := range j.Request.Calls[cut.Call].Results {
 			size := len(j.Request.Texts[i].Value)

@@ -9,8 +9,8 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// An Exchange is a tool call and its result.
-type Exchange struct {
+// A Round is a tool call and its result.
+type Round struct {
 	router.Call
 	Result string
 	Turn   int // the user's turn that it belongs to
@@ -36,13 +36,13 @@ const (
 // a Note once it has come with the same result repeats times, each repeat
 // within window calls, and a Stop at three times as many. A call not seen
 // before starts every count again.
-func Loop(calls []Exchange, repeats, window int) Verdict {
+func Loop(calls []Round, repeats, window int) Verdict {
 	if repeats <= 0 || len(calls) < repeats {
 		return None
 	}
 	// Nearly always the last result is new, and no arguments need be read.
 	final := calls[len(calls)-1]
-	if repeats > 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(x Exchange) bool { return x.Name == final.Name && x.Result == final.Result }) {
+	if repeats > 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(x Round) bool { return x.Name == final.Name && x.Result == final.Result }) {
 		return None
 	}
 	type history struct {

@@ -16,9 +16,9 @@ func TestLoop(t *testing.T) {
 		"AAAAAAAABA": None, "AAAB": None, "ABACADAEA": None, "pppppppppp": None,
 		strings.Repeat("Wp", 12): None, strings.Repeat("ABCDEFGHIJK", 10): None,
 	} {
-		var calls []Exchange
+		var calls []Round
 		for i, letter := range pattern {
-			call := Exchange{Call: router.Call{Name: string(letter), Arguments: [2]string{`{"a":1,"b":"x"}`, `{ "b": "\u0078", "a": 1.0 }`}[i%2]}}
+			call := Round{Call: router.Call{Name: string(letter), Arguments: [2]string{`{"a":1,"b":"x"}`, `{ "b": "\u0078", "a": 1.0 }`}[i%2]}}
 			if letter >= 'a' {
 				call.Result = strconv.Itoa(i)
 			}
@@ -34,9 +34,9 @@ func TestLoop(t *testing.T) {
 }
 
 func TestLoopTellsLargeNumbersApart(t *testing.T) {
-	var calls []Exchange
+	var calls []Round
 	for i := range 9 {
-		calls = append(calls, Exchange{Call: router.Call{Name: "get", Arguments: `{"id":1234567890123456780` + strconv.Itoa(i) + `}`}})
+		calls = append(calls, Round{Call: router.Call{Name: "get", Arguments: `{"id":1234567890123456780` + strconv.Itoa(i) + `}`}})
 	}
 	if got := Loop(calls, 3, 10); got != None {
 		t.Errorf("got %d", got)

@@ -29,7 +29,7 @@ const (
 // Trim shortens the old results of a conversation, at most one cut for each.
 // The border between old and recent moves once in trimStep calls, and the cuts
 // depend only on what lies before it, so the prompt's prefix holds in between.
-func Trim(calls []Exchange) []Cut {
+func Trim(calls []Round) []Cut {
 	border := max(len(calls)-keepWhole, 0) / trimStep * trimStep
 	var cuts []Cut
 	for i, call := range calls[:border] {
@@ -47,7 +47,7 @@ func Trim(calls []Exchange) []Cut {
 	return cuts
 }
 
-func readAgain(call Exchange, later []Exchange) bool {
+func readAgain(call Round, later []Round) bool {
 	for _, next := range later {
 		// A much shorter result is an error or "unchanged", and replaces nothing.
 		if next.Name == call.Name && len(next.Result) >= len(call.Result)/2 &&

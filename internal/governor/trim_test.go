@@ -13,11 +13,11 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 )
 
-func read(path, content string) Exchange {
-	return Exchange{Call: jsonCall("Read", map[string]any{"file_path": path}), Result: content}
+func read(path, content string) Round {
+	return Round{Call: jsonCall("Read", map[string]any{"file_path": path}), Result: content}
 }
 
-func trimmed(calls []Exchange) []string {
+func trimmed(calls []Round) []string {
 	results := make([]string, len(calls))
 	for i, call := range calls {
 		results[i] = call.Result
@@ -30,7 +30,7 @@ func trimmed(calls []Exchange) []string {
 
 func TestTrimProperties(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var calls []Exchange
+	var calls []Round
 	var before []string
 	changes, stubs := 0, 0
 	for round := range 200 {
@@ -60,7 +60,7 @@ func TestTrimProperties(t *testing.T) {
 
 func TestOnlyReadsAreStubbed(t *testing.T) {
 	for script, want := range map[string]bool{"cat a.go": true, "sed -n 1,90p a.go": true, "go test ./...": false} {
-		calls := slices.Repeat([]Exchange{{Call: bash(script), Result: strings.Repeat("line\n", 500)}}, keepWhole+trimStep)
+		calls := slices.Repeat([]Round{{Call: bash(script), Result: strings.Repeat("line\n", 500)}}, keepWhole+trimStep)
 		if got := trimmed(calls)[0] == replacedText; got != want {
 			t.Errorf("%s: stubbed is %v", script, got)
 		}
@@ -92,7 +92,7 @@ func TestTrimSavings(t *testing.T) {
 	random, count := rand.New(rand.NewPCG(1, 2)), tokenCounter()
 	var tokens, cost [2][rounds + 1]float64 // untrimmed and trimmed, by round
 	for range conversations {
-		var calls []Exchange
+		var calls []Round
 		var sent [2][]string
 		for round := 1; round <= rounds; round++ {
 			name := files[random.IntN(len(files))]

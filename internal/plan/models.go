@@ -64,7 +64,7 @@ func loadCatalog(c *config.Config) (*catalog.Catalog, error) {
 			if price.Input == nil || price.Output == nil {
 				return nil, fmt.Errorf("prices.%s needs both input and output, as the catalogue does not know this model", name)
 			}
-			m = likeness(models, bare)
+			m = guessFromName(models, bare)
 		}
 		m.Name = provider + "/" + bare
 		models.Add(withPrice(m, price))
@@ -75,9 +75,9 @@ func loadCatalog(c *config.Config) (*catalog.Catalog, error) {
 // OpenAI's reasoning families, present and to come.
 var reasoningFamily = regexp.MustCompile(`^(o\d|gpt-([5-9]|[1-9]\d))`)
 
-// likeness returns what is known of a model from its name alone, such as one
+// guessFromName returns what is known of a model from its name alone, such as one
 // that another host serves. It says nothing of price.
-func likeness(models *catalog.Catalog, model string) catalog.Model {
+func guessFromName(models *catalog.Catalog, model string) catalog.Model {
 	if hosts := models.Providers(model); len(hosts) > 0 {
 		m, _ := models.Lookup(hosts[0], model)
 		m.Input, m.Output, m.CachedInput, m.CacheWrite = 0, 0, 0, 0
@@ -125,7 +125,7 @@ func (p *Planner) Target(name string) Target {
 func (p *Planner) target(provider, model string) Target {
 	t := Target{Provider: provider, Model: strings.Clone(model), Local: p.config.Providers[provider].Local}
 	if t.Facts, t.Known = p.models.Lookup(provider, model); !t.Known && !t.Local {
-		t.Facts = likeness(p.models, model)
+		t.Facts = guessFromName(p.models, model)
 	}
 	t.Priced = t.Known || t.Local // one's own hardware sends no bill
 	return t
