@@ -279,7 +279,8 @@ components:
     Answer:
       description: >-
         The answer in the route's dialect, with real values restored. A stream that the provider cuts short ends in an error
-        event with the code upstream_stream_failed, and then the connection is broken.
+        event with the code upstream_stream_failed, and then the connection is broken. Such an event has the code shutting_down
+        when limits.shutdown_grace ends, and command_blocked for a dangerous command in a call that had begun to stream.
       headers: *decided
       content:
         application/json: {schema: {type: object}}
@@ -308,7 +309,7 @@ components:
       content: *error
     InternalError: {description: internal_error., content: *error}
     BadGateway: {description: upstream_failed or upstream_redirect., content: *error}
-    Unavailable: {description: "local_model_unavailable, detection_failed or overloaded.", headers: *retry, content: *error}
+    Unavailable: {description: "local_model_unavailable, detection_failed, overloaded or shutting_down.", headers: *retry, content: *error}
     GatewayTimeout: {description: upstream_timeout., content: *error}
     ProviderError:
       description: >-

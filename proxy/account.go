@@ -14,51 +14,52 @@ import (
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
 
-// A client is one entry of auth.keys.
-type client struct {
+// An account is one entry of auth.keys.
+type account struct {
 	digest      [sha256.Size]byte
 	scope, name string
 	perMinute   int
 	budget      float64
-	*usage
+	*spending
 }
 
-// usage is what a client has used. It outlives reloads.
-type usage struct {
+// spending is what a key has used.
+type spending struct {
 	mu      sync.Mutex
 	limiter *rate.Limiter
 	day     time.Time
 	spent   float64
 }
 
-type accounts struct {
-	usage sync.Map // by the key's digest
+// A ledger holds every key's spending, across reloads.
+type ledger struct {
+	keys sync.Map // by the key's digest
 }
 
-func (a *accounts) clients(keys []config.Key) []*client {
-	clients := make([]*client, len(keys))
+func (a *ledger) accounts(keys []config.Key) []*account {
+	accounts := make([]*account, len(keys))
 	for i, k := range keys {
 		digest := sha256.Sum256([]byte(k.Key))
-		used, _ := a.usage.LoadOrStore(digest, new(usage))
-		clients[i] = &client{
+		used, _ := a.keys.LoadOrStore(digest, new(spending))
+		accounts[i] = &account{
 			digest: digest, scope: string(digest[:]), name: cmp.Or(k.Name, fmt.Sprintf("keys[%d]", i)),
-			perMinute: k.RateLimit, budget: k.DailyBudget, usage: used.(*usage),
+			perMinute: k.RateLimit, budget: k.DailyBudget, spending: used.(*spending),
 		}
 	}
-	return clients
+	return accounts
 }
 
 const day = 24 * time.Hour
 
 // today starts a new day's spending when one has begun, and returns its start.
-func (u *usage) today() time.Time {
+func (u *spending) today() time.Time {
 	if start := time.Now().Truncate(day); start.After(u.day) {
 		u.day, u.spent = start, 0
 	}
 	return u.day
 }
 
-func (c *client) admit() error {
+func (c *account) admit() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if start := c.today(); c.budget > 0 && c.spent >= c.budget {
@@ -81,7 +82,7 @@ func (c *client) admit() error {
 	return nil
 }
 
-func (u *usage) spend(dollars float64) {
+func (u *spending) spend(dollars float64) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.today()

@@ -15,6 +15,9 @@ import (
 func (s *Server) observe(r *telemetry.Record) {
 	s.observer.Observe(r)
 	s.dashboard.Observe(r)
+	if s.options.OnRecord != nil {
+		s.options.OnRecord(*r)
+	}
 }
 
 // Admin returns the routes that [Server.Run] serves at admin.listen.

@@ -1,142 +1,102 @@
 package proxy
 
 import (
-	"encoding/hex"
-	"errors"
-	"math/rand/v2"
 	"net/http"
-	"runtime/debug"
-	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/engine"
-	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
-	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
 // An exchange is one request on its way through the proxy.
 type exchange struct {
 	*snapshot
-	w       http.ResponseWriter
+	output
 	r       *http.Request
-	control *http.ResponseController
-	dialect wire.Dialect
+	dialect *dialect.Dialect
+	caller  caller
+	memory  reservation
 
-	account  *client // nil without auth.keys
-	client   engine.Client
-	reserved int64 // of the snapshot's memory
-	readAt   time.Time
-	deadline time.Time // of writes to the client
-
-	record       telemetry.Record
-	tally        *engine.Tally
-	promptTokens int // an estimate
+	record telemetry.Record
+	tally  *engine.Tally
+	readAt time.Time
 }
 
-// errBroken ends an answer that has begun and cannot be finished.
-var errBroken = errors.New("the answer broke off")
-
-func (s *Server) handler(route string, dialect wire.Dialect, serve func(*exchange) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{snapshot: s.current.Load(), w: w, r: r, control: http.NewResponseController(w), dialect: dialect}
-		x.record = telemetry.Record{Time: time.Now(), ID: newID(), Route: route, TraceParent: r.Header.Get("Traceparent")}
-		x.client.Anthropic = dialect == wire.Messages ||
-			dialect == wire.Other && (r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(r.URL.Path, "/v1/messages"))
-		w.Header().Set("X-Sluice-Request-Id", x.record.ID)
-
-		err := s.attempt(x, serve)
-		x.release()
-		if err != nil && x.record.Status == 0 {
-			x.refuse(err)
-			err = nil
-		}
-		s.observe(x.finish())
-		if err != nil {
-			// Breaking the connection keeps half an answer from looking whole.
-			panic(http.ErrAbortHandler)
-		}
-	}
-}
-
-func (s *Server) attempt(x *exchange, serve func(*exchange) error) (err error) {
-	defer func() {
-		if recover() != nil { // its value might hold user text
-			s.log.Error("panic", zap.String("id", x.record.ID), zap.ByteString("stack", debug.Stack()))
-			err = errors.New("panic")
-		}
-	}()
-	if answered, err := x.admit(); answered || err != nil {
-		return err
-	}
-	if err := checkRoute(x.r); err != nil {
-		return err
-	}
-	return serve(x)
-}
-
-func newID() string {
-	var id [12]byte
-	for i := range id {
-		id[i] = byte(rand.Uint32())
-	}
-	return hex.EncodeToString(id[:])
-}
-
-// proxy is a request's way: read, decide, plan, send, relay.
+// proxy is a request's way: read and prepare, send, relay.
 func (x *exchange) proxy() error {
-	job, err := x.decide()
-	if err != nil {
+	job, err := x.prepare()
+	switch {
+	case err != nil:
 		return err
-	}
-	plan, err := job.Plan(x.r.Context(), false)
-	if err != nil {
-		return err
-	}
-	if job.Reply != "" {
+	case job.Refusal != nil:
+		return job.Refusal
+	case job.Reply != "":
 		return x.say(job)
 	}
-	reply, err := x.send(job, plan)
-	if err != nil {
-		return err
-	}
-	x.release()
-	return x.relay(reply)
+	return x.forward(job)
 }
 
-// decide reads the body and runs it through the pipeline.
-func (x *exchange) decide() (*engine.Job, error) {
+// prepare reads the body and takes it through the engine's stages.
+func (x *exchange) prepare() (*engine.Job, error) {
 	body, err := x.readBody()
 	if err != nil {
 		return nil, err
 	}
 	x.readAt = time.Now()
-	var req *wire.Request
-	if x.dialect == wire.Other {
-		req, err = wire.ParseOther(x.r.Header.Get("Content-Type"), body)
-	} else {
-		req, err = wire.Parse(x.dialect, body)
-	}
+	req, err := x.dialect.Parse(x.r.Header.Get("Content-Type"), body, x.memory.reserve)
 	if err != nil {
-		return nil, refusal.BadRequest("invalid_request", "%v", err)
+		return nil, err
 	}
 	if req.SoFar, err = headerOverrides(x.r.Header); err != nil {
 		return nil, err
 	}
 	req.Header = publicHeaders(x.r.Header)
 
-	job, err := x.Decide(x.r.Context(), req, x.client)
-	if err != nil {
-		return nil, err
+	job, err := x.Prepare(x.r.Context(), req, x.caller.Client)
+	if err == nil {
+		x.noteDecision(job)
 	}
-	d := job.Decision
-	x.tally, x.promptTokens = job.Tally, req.Tokens()
-	x.record.Level, x.record.Tier, x.record.Reason, x.record.Stream = d.Level.String(), string(d.Tier), d.Reason, req.Stream
-	x.setHeader("X-Sluice-Level", x.record.Level)
-	x.setHeader("X-Sluice-Tier", x.record.Tier)
-	x.setHeader("X-Sluice-Reason", d.Reason)
-	x.setHeader("X-Sluice-Redactions", "0")
-	return job, nil
+	return job, err
+}
+
+// largeAnswer is the size from which an answer stays counted until the client has taken it.
+const largeAnswer = 1 << 20
+
+// forward sends a job to its models and relays the answer.
+func (x *exchange) forward(job *engine.Job) error {
+	bill := bill{named: job.Plan.Named, shadow: job.Plan.Shadow, promptTokens: job.Request.Tokens()}
+	reply, attempts, err := x.Providers.Send(x.r.Context(), x.outgoing(job.Request, job.Draft), job.Plan.Targets)
+	if x.noteAttempts(attempts); attempts.Abandoned != nil && !x.caller.KeepsModel { // counting tokens is free
+		x.caller.charge(bill.estimate(*attempts.Abandoned, nil, 0))
+	}
+	if err != nil {
+		return err
+	}
+	defer reply.Close()
+	x.noteReply(job, reply)
+	answer := job.Answer(reply.Target, reply.Translation)
+
+	// From here on nothing refers to the job, so that its body can go while the answer streams.
+	defer func() { x.caller.charge(bill.note(&x.record, reply.Target, answer.Usage)) }()
+	if len(reply.Body) < largeAnswer {
+		x.memory.release()
+	}
+	if reply.Form != upstream.Events {
+		return x.relay(reply, answer)
+	}
+	stream := answer.NewStream()
+	err = x.relayEvents(reply, stream)
+	if answer.Usage == nil || !stream.Ended() {
+		x.caller.charge(bill.estimate(reply.Target, answer.Usage, stream.Events))
+	}
+	return err
+}
+
+func (x *exchange) outgoing(req *dialect.Request, draft upstream.Draft) *upstream.Request {
+	return &upstream.Request{
+		Request: req, Draft: draft, HTTP: x.r, Default: x.Planner.DefaultProvider(x.dialect.Family),
+		Credential: x.caller.Credential, OwnKey: x.caller.account != nil, Reserve: x.memory.reserve,
+	}
 }

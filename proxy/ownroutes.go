@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
-	"github.com/sluice-proxy/sluice/internal/translate"
-	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
 // check answers with the decision, and sends nothing on.
 func (x *exchange) check() error {
-	job, err := x.decide()
+	job, err := x.prepare()
 	if err != nil {
 		return err
 	}
-	report := job.Report(x.r.Context())
+	report := job.Report()
 	body, err := json.Marshal(report)
 	if err != nil {
 		return err
@@ -31,46 +31,46 @@ func (x *exchange) check() error {
 // countTokens asks the model's provider where it may and can. Otherwise it
 // estimates, because agents stop working without a number.
 func (x *exchange) countTokens() error {
-	job, err := x.decide()
-	if err != nil {
+	x.caller.KeepsModel = true
+	job, err := x.prepare()
+	switch {
+	case err != nil:
 		return err
+	case job.Decision.Block:
+		return job.Refusal
+	case job.Refusal != nil || x.Providers[job.Plan.Targets[0].Provider].Dialects(x.dialect, false)[0] != x.dialect:
+		return x.answerJSON(http.StatusOK, fmt.Sprintf(`{"input_tokens":%d}`, job.Request.Tokens()))
 	}
-	plan, err := job.Plan(x.r.Context(), true)
-	if job.Decision.Block {
-		return err
-	}
-	if err != nil || x.Providers[plan.Targets[0].Provider].Formats(wire.Messages, false)[0] != translate.Messages {
-		return x.answerJSON(http.StatusOK, fmt.Sprintf(`{"input_tokens":%d}`, x.promptTokens))
-	}
-	plan.Targets = plan.Targets[:1]
-	reply, err := x.send(job, plan)
-	if err != nil {
-		return err
-	}
-	return x.relay(reply)
+	job.Plan.Targets = job.Plan.Targets[:1]
+	return x.forward(job)
 }
 
 // listModels gives the default provider's list with sluice's own names added.
 // Without that list it gives what it knows, so that an app can start offline.
 func (x *exchange) listModels() error {
-	name := x.Planner.DefaultProvider(x.client.Anthropic)
-	r := new(reply)
-	if p := x.Providers[name]; p != nil && (p.Local || p.HasKey() || x.passesKey(p) && presentedKey(x.r.Header) != "") {
-		defer r.close()
-		err := x.roundTrip(r, p, &http.Request{Method: http.MethodGet, URL: p.URL("/models", x.r.URL.RawQuery), Header: x.upstreamHeader(p, true)}, nil)
-		if err == nil && r.start(wire.Other, false, false) == nil && r.status == http.StatusUnauthorized {
-			return x.answerJSON(r.status, string(r.body)) // apps call this route to test their key
+	empty, err := x.dialect.Parse("", nil, nil)
+	if err != nil {
+		return err
+	}
+	req, r := x.outgoing(empty, upstream.Draft{}), new(upstream.Reply)
+	if p := x.Providers[req.Default]; p != nil && req.HasKeyFor(p) {
+		if reply, _, err := x.Providers.Send(x.r.Context(), req, []plan.Target{{Provider: p.Name}}); err == nil {
+			r = reply
+			r.Close()
 		}
 	}
-	list, _ := jsonscan.ParseLenient(r.body) // anything else has no data
-	if data := list.Get("data"); r.status == http.StatusOK && data.Kind() == jsonscan.Array {
+	if r.Status == http.StatusUnauthorized {
+		return x.answerJSON(r.Status, string(r.Body)) // apps call this route to test their key
+	}
+	list, _ := jsonscan.ParseLenient(r.Body) // anything else has no data
+	if data := list.Get("data"); r.Status == http.StatusOK && data.Kind() == jsonscan.Array {
 		own := slices.DeleteFunc(x.Planner.Models(""), func(model string) bool { return strings.Contains(data.Raw(), jsonscan.Quote(model)) })
 		if len(own) > 0 && !x.r.URL.Query().Has("after_id") {
-			r.body = jsonscan.Splice(r.body, []jsonscan.Edit{data.Append(modelEntries(own))})
+			r.Body = jsonscan.Splice(r.Body, []jsonscan.Edit{data.Append(modelEntries(own))})
 		}
-		return x.answerJSON(http.StatusOK, string(r.body))
+		return x.answerJSON(http.StatusOK, string(r.Body))
 	}
-	return x.answerJSON(http.StatusOK, `{"object":"list","data":[`+modelEntries(x.Planner.Models(name))+`],"has_more":false}`)
+	return x.answerJSON(http.StatusOK, `{"object":"list","data":[`+modelEntries(x.Planner.Models(req.Default))+`],"has_more":false}`)
 }
 
 // modelEntries have the members that OpenAI's SDKs read, and Anthropic's.

@@ -2,46 +2,63 @@ package proxy
 
 import (
 	"context"
-	"net/http"
+	"maps"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
+	"github.com/sluice-proxy/sluice/internal/upstream"
 )
+
+// The note methods put each fact into the request's record, and into the answer's headers.
+
+func (x *exchange) noteDecision(job *engine.Job) {
+	d, r := job.Decision, &x.record
+	x.tally, r.Level, r.Tier, r.Reason, r.Stream = job.Tally, d.Level.String(), string(d.Tier), d.Reason, job.Request.Stream
+	x.setHeader("X-Sluice-Level", r.Level)
+	x.setHeader("X-Sluice-Tier", r.Tier)
+	x.setHeader("X-Sluice-Reason", r.Reason)
+	x.setHeader("X-Sluice-Redactions", "0")
+}
+
+func (x *exchange) noteAttempts(a upstream.Attempts) {
+	if x.record.Failovers = a.Failovers; !a.Began.IsZero() {
+		x.record.Added = a.Began.Sub(x.readAt)
+	}
+}
+
+func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
+	t, r := reply.Target, &x.record
+	r.Redactions, r.Requested, r.Model, r.Unlisted = job.Redactions(t), recordedName(job.Plan.Named), recordedName(t), !t.Known && !t.Moved
+	maps.Copy(x.w.Header(), reply.Header)
+	x.setHeader("X-Sluice-Model", t.Name())
+	x.setHeader("X-Sluice-Redactions", strconv.Itoa(r.Redactions))
+	if shadow := job.Plan.Shadow; shadow != nil {
+		r.Shadow = shadow.Name()
+		x.setHeader("X-Sluice-Shadow", r.Shadow)
+	}
+	if reply.Translation != nil {
+		x.setHeader("X-Sluice-Omitted", strings.Join(reply.Translation.Omitted(), ", "))
+	}
+}
 
 // finish completes the request's record.
 func (x *exchange) finish() *telemetry.Record {
 	r := x.record
-	r.Duration = time.Since(r.Time)
-	if t := x.tally; t != nil {
-		r.Findings, r.Actions, r.CacheHits, r.CacheMisses = t.Kinds, t.Actions, int(t.CacheHits.Load()), int(t.CacheMisses.Load())
+	if r.Status, r.Duration = x.status, time.Since(r.Time); !x.firstByte.IsZero() {
+		r.FirstToken = x.firstByte.Sub(r.Time)
 	}
-	if x.account != nil && r.Cost != nil {
-		x.account.spend(*r.Cost)
+	if t := x.tally; t != nil {
+		r.Findings, r.Actions, r.CacheHits, r.CacheMisses = t.Kinds, t.Actions(), int(t.CacheHits.Load()), int(t.CacheMisses.Load())
+	}
+	if x.caller.account != nil {
+		r.Client = x.caller.account.name
 	}
 	return &r
-}
-
-// noteCost prices the answer's tokens, beside what the named model would have cost.
-func (x *exchange) noteCost(r *reply) {
-	u := r.answer.Usage
-	if !u.Known {
-		// The provider bills a stream that was left before its counts came, so a budget must feel it too.
-		if x.account != nil && r.isEvents && r.status < http.StatusBadRequest && r.target.Priced {
-			x.account.spend(r.target.Cost(x.promptTokens, 0, 0, r.answer.Events))
-		}
-		return
-	}
-	x.record.Tokens = &telemetry.Tokens{Input: u.Input, Cached: u.Cached, CacheWrite: u.CacheWrite, Output: u.Output}
-	at := func(t *plan.Target) *float64 {
-		if t == nil || !t.Priced {
-			return nil
-		}
-		return new(t.Cost(u.Input, u.Cached, u.CacheWrite, u.Output))
-	}
-	x.record.Cost, x.record.Baseline, x.record.ShadowCost = at(&r.target), at(&r.plan.Named), at(r.plan.Shadow)
 }
 
 // recordedName is a model's name, unless a client put something else in its place.

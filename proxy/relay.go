@@ -1,10 +1,14 @@
 package proxy
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
 const (
@@ -13,31 +17,36 @@ const (
 	keepAliveEvery = 5 * time.Second
 )
 
-// relay gives the client its answer, with the real values restored.
-func (x *exchange) relay(r *reply) error {
-	defer r.close()
-	defer x.noteCost(r)
-	copyAnswerHeader(x.w.Header(), r.header)
-	switch {
-	case r.isEvents:
-		return x.relayEvents(r)
-	case r.source != nil:
-		x.begin(r.status)
-		return x.pump(r.source, func(chunk []byte) ([]byte, error) { return chunk, nil })
+// relay gives the client an answer that is no stream of events, with the real values restored.
+func (x *exchange) relay(r *upstream.Reply, answer *dialect.Answer) error {
+	if r.Form == upstream.Whole {
+		body := answer.Whole(r.Body)
+		if len(body) > 0 {
+			x.w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+		}
+		x.begin(r.Status)
+		return x.write(body)
 	}
-	body := r.answer.Whole(r.body)
-	if len(body) > 0 {
-		x.w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	if r.Form == upstream.Media {
+		answer.Restorer.Vault = nil
 	}
-	x.begin(r.status)
-	return x.write(body)
+	if answer.Restorer.Vault.Empty() && r.Length > 0 {
+		x.w.Header()["Content-Length"] = []string{strconv.FormatInt(r.Length, 10)}
+	}
+	x.begin(r.Status)
+	file := answer.NewDownload()
+	if err := x.pump(r.Source, func(chunk []byte) ([]byte, error) { return file.Push(chunk, false), nil }); err != nil {
+		x.record.Error = x.whoEnded(err, "upstream_failed")
+		return err
+	}
+	return x.write(file.Push(nil, true))
 }
 
-func (x *exchange) relayEvents(r *reply) error {
+func (x *exchange) relayEvents(r *upstream.Reply, stream *dialect.Stream) error {
 	x.w.Header().Set("X-Accel-Buffering", "no") // nginx in front would hold the events back
-	x.begin(r.status)
-	stream, heard := r.answer.NewStream(), time.Now()
-	cause := x.pump(r.source, func(chunk []byte) ([]byte, error) {
+	x.begin(r.Status)
+	heard := time.Now()
+	cause := x.pump(r.Source, func(chunk []byte) ([]byte, error) {
 		out, err := stream.Push(chunk)
 		if len(out) == 0 && len(chunk) > 0 && time.Since(heard) > keepAliveEvery {
 			out = []byte(": keep-alive\n\n")
@@ -47,21 +56,24 @@ func (x *exchange) relayEvents(r *reply) error {
 		}
 		return out, err
 	})
-	if errors.Is(cause, errBroken) || x.r.Context().Err() != nil {
-		// SDKs hang up as soon as they have read the last event.
-		if !stream.Ended() {
-			x.record.Error = "client_left"
+	switch who := x.whoEnded(cause, ""); {
+	case who == codeClientLeft:
+		if !stream.Ended() { // SDKs hang up as soon as they have read the last event
+			x.record.Error = who
 		}
 		return errBroken
+	case who == errStopping.Code:
+		cause = dialect.NewFailure(errStopping.Status, errStopping.Code, errStopping.Message)
+	case cause == io.EOF: //nolint:errorlint // the stream has had its last event
+		r.Drain()
+	case cause != nil:
+		cause = r.Explain(cause)
 	}
-	if cause != nil {
-		cause = upstreamRefusal(x.Providers[r.target.Provider], cause)
-	} else if r.exchange != nil { // a translation stops reading at the last event
-		r.watchdog.drain()
-	}
-	last, cut := stream.End(cause)
-	if cut != nil || stream.Failed() {
-		x.record.Error = "upstream_stream_failed"
+	last, cut := stream.Close(cause)
+	if failure, ok := errors.AsType[dialect.Failure](cut); ok {
+		x.record.Error = failure.Code
+	} else if stream.Failed() {
+		x.record.Error = dialect.CodeStreamFailed
 	}
 	if err := x.write(last); err != nil || cut == nil {
 		return err
@@ -69,29 +81,13 @@ func (x *exchange) relayEvents(r *reply) error {
 	return errors.Join(x.control.Flush(), errBroken)
 }
 
-// pump passes source on through convert, with one write for each read. It
-// returns errBroken if the client is at fault.
-func (x *exchange) pump(source io.Reader, convert func([]byte) ([]byte, error)) error {
-	if x.control.Flush() != nil {
-		return errBroken
+// whoEnded returns the code for a request that sluice's shutdown or its client ended, and otherwise the one given.
+func (x *exchange) whoEnded(err error, otherwise string) string {
+	switch cause := context.Cause(x.r.Context()); {
+	case errors.Is(cause, errStopping):
+		return errStopping.Code
+	case cause != nil || errors.Is(err, errBroken):
+		return codeClientLeft
 	}
-	buf := make([]byte, streamBuffer)
-	for {
-		x.pauseDeadline()
-		n, readErr := source.Read(buf)
-		out, err := convert(buf[:n])
-		if len(out) > 0 && (x.write(out) != nil || readErr == nil && x.control.Flush() != nil) {
-			return errBroken
-		}
-		switch {
-		case err != nil:
-			return err
-		case readErr == io.EOF: //nolint:errorlint // a reader's end is never wrapped
-			return nil
-		case readErr != nil:
-			return readErr
-		case n == len(buf) && n < 8*streamBuffer: // a fast source earns a larger buffer
-			buf = make([]byte, 2*n)
-		}
-	}
+	return otherwise
 }

@@ -39,7 +39,7 @@ func (s *Server) reload(retry bool) error {
 	s.install(next)
 	s.failure.Store(nil)
 	for _, p := range old.Providers {
-		p.Transport.CloseIdleConnections()
+		p.CloseIdleConnections()
 	}
 	s.observer.Reloaded(nil)
 	s.log.Info("configuration reloaded")

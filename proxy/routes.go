@@ -9,37 +9,43 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/dialect/chat"
+	"github.com/sluice-proxy/sluice/internal/dialect/completions"
+	"github.com/sluice-proxy/sluice/internal/dialect/embeddings"
+	"github.com/sluice-proxy/sluice/internal/dialect/messages"
+	"github.com/sluice-proxy/sluice/internal/dialect/responses"
 	"github.com/sluice-proxy/sluice/internal/refusal"
-	"github.com/sluice-proxy/sluice/internal/wire"
 )
+
+// dialects are the APIs that clients can speak, each at its own path.
+var dialects = []*dialect.Dialect{chat.Dialect, responses.Dialect, messages.Dialect, completions.Dialect, embeddings.Dialect}
 
 func (s *Server) newRoutes() *chi.Mux {
 	mux := chi.NewRouter()
 	mux.Use(func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, withoutSpareSlashes(mux, r)) })
 	})
-	post := func(pattern string, dialect wire.Dialect, serve func(*exchange) error) {
-		mux.Post(pattern, s.handler(pattern, dialect, serve))
+	post := func(pattern string, d *dialect.Dialect, serve func(*exchange) error) {
+		mux.Post(pattern, s.handler(pattern, d, serve))
 	}
 	// Other methods on the paths below land here too, and are scanned like any other route.
-	mux.Handle("/v1/*", s.handler("/v1/*", wire.Other, (*exchange).proxy))
-	post("/v1/chat/completions", wire.Chat, (*exchange).proxy)
-	post("/v1/responses", wire.Responses, (*exchange).proxy)
-	post("/v1/messages", wire.Messages, (*exchange).proxy)
-	post("/v1/messages/count_tokens", wire.Messages, (*exchange).countTokens)
-	post("/v1/completions", wire.Completions, (*exchange).proxy)
-	post("/v1/embeddings", wire.Embeddings, (*exchange).proxy)
-	mux.Get("/v1/models", s.handler("/v1/models", wire.Other, (*exchange).listModels))
-	mux.Handle("/v1/sluice/*", s.handler("/v1/sluice/*", wire.Other, notFound))
-	post("/v1/sluice/check", wire.Chat, (*exchange).check)
+	mux.Handle("/v1/*", s.handler("/v1/*", nil, (*exchange).proxy))
+	for _, d := range dialects {
+		post(d.Path, d, (*exchange).proxy)
+	}
+	post("/v1/messages/count_tokens", messages.Dialect, (*exchange).countTokens)
+	mux.Get("/v1/models", s.handler("/v1/models", nil, (*exchange).listModels))
+	mux.Handle("/v1/sluice/*", s.handler("/v1/sluice/*", nil, notFound))
+	post("/v1/sluice/check", chat.Dialect, (*exchange).check)
 
 	// No probe depends on a provider: a sidecar that is not ready takes its whole pod out of service.
 	for pattern, probe := range map[string]http.HandlerFunc{"/": alive, "/healthz": alive, "/readyz": s.ready} {
 		mux.Get(pattern, probe)
 		mux.Head(pattern, probe)
 	}
-	mux.NotFound(s.handler("unknown", wire.Other, notFound))
-	mux.MethodNotAllowed(s.handler("unknown", wire.Other, notFound))
+	mux.NotFound(s.handler("unknown", nil, notFound))
+	mux.MethodNotAllowed(s.handler("unknown", nil, notFound))
 	return mux
 }
 

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/sluice-proxy/sluice/internal/refusal"
 )
 
 // Run serves the configured addresses until ctx ends, and then lets the answers
@@ -30,7 +31,9 @@ func (s *Server) Run(ctx context.Context) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	server, scheme := s.newHTTPServer(s), "http"
-	open := countConnections(server)
+	requests, cut := context.WithCancelCause(context.Background())
+	defer cut(nil)
+	server.BaseContext = func(net.Listener) context.Context { return requests }
 	serve := func() error { return server.Serve(listener) }
 	if now.certificate != nil {
 		// A reload brings a renewed certificate.
@@ -51,35 +54,40 @@ func (s *Server) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 
-	s.draining.Store(true)
-	s.log.Info("stopping once the answers under way have finished")
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(s.current.Load().Config.Limits.ShutdownGrace))
-	defer cancel()
-	if err := server.Shutdown(grace); errors.Is(err, context.DeadlineExceeded) {
-		s.log.Warn("limits.shutdown_grace has passed; cutting the remaining answers")
-		err := server.Close()
-		// The cut requests are still to be logged and audited.
-		for end := time.Now().Add(time.Second); open.Load() > 0 && time.Now().Before(end); {
-			time.Sleep(time.Millisecond)
-		}
-		return err
-	} else if err != nil {
-		return err
-	}
-	return nil
+	return s.drain(server, cut)
 }
 
-func countConnections(server *http.Server) *atomic.Int64 {
-	open := new(atomic.Int64)
-	server.ConnState = func(_ net.Conn, state http.ConnState) {
-		switch state {
-		case http.StateNew:
-			open.Add(1)
-		case http.StateClosed, http.StateHijacked:
-			open.Add(-1)
-		}
+// errStopping answers the requests that come during a shutdown, and ends those that outlast it.
+var errStopping = &refusal.Error{
+	Status: http.StatusServiceUnavailable, Code: "shutting_down", RetryAfter: time.Second,
+	Message: "sluice is shutting down; send the request again",
+}
+
+// drain stops the server. Its listener stays open meanwhile, so that probes and new requests hear why they are not served.
+func (s *Server) drain(server *http.Server, cut context.CancelCauseFunc) error {
+	const lastWords = time.Second // for a cut request to write its error, and again to be recorded
+	s.draining.Store(true)
+	server.SetKeepAlivesEnabled(false)
+	s.log.Info("stopping once the answers under way have finished")
+	if !s.awaitIdle(time.Duration(s.current.Load().Config.Limits.ShutdownGrace)) {
+		s.log.Warn("limits.shutdown_grace has passed; cutting the remaining answers")
+		cut(errStopping)
 	}
-	return open
+	ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+	defer cancel()
+	if err := server.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	defer s.awaitIdle(lastWords)
+	return server.Close()
+}
+
+// awaitIdle waits until no request is under way, and reports whether that came within limit.
+func (s *Server) awaitIdle(limit time.Duration) bool {
+	for end := time.Now().Add(limit); s.active.Load() > 0 && time.Now().Before(end); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	return s.active.Load() == 0
 }
 
 func (s *Server) newHTTPServer(handler http.Handler) *http.Server {

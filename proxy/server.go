@@ -1,5 +1,5 @@
-// Package proxy is sluice's HTTP server, for programs that add routers of their
-// own or embed it in a larger server.
+// Package proxy is sluice's HTTP server, for programs that add routers or
+// detectors of their own, or embed it in a larger server.
 //
 // Make a [Server] with [New]. It is an [http.Handler]; [Server.Run] also
 // listens, serves the dashboard, reloads on changes and shuts down gently.
@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -23,6 +24,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/dashboard"
 	"github.com/sluice-proxy/sluice/internal/engine"
@@ -31,19 +33,33 @@ import (
 )
 
 // Options configure a Server. Later wins: built-in defaults, Presets,
-// ConfigFile, the SLUICE_* variables of Env, Set.
+// ConfigFile or Config, the SLUICE_* variables of Env, Set.
 type Options struct {
 	Presets    []string
 	ConfigFile string
+	// Config is YAML, as in a config file, for a program that has none. Relative paths in it
+	// start from the working directory, and the dashboard cannot edit it.
+	Config []byte
 	// Env is the environment, for SLUICE_* variables and providers' keys. Nil means the process's.
 	Env []string
 	// Set holds values by dotted key, such as "listen" or "routing.bias".
 	Set map[string]string
 	// Routers run beside the built-in and configured ones.
 	Routers []router.Step
+	// Detectors run beside the built-in rules, at the same checkpoints. Their findings are cached by text.
+	Detectors []detect.Detector
+	// Transport carries every request to a provider, local ones too. Nil means one for each provider,
+	// which follows its ca_file and limits.connect_timeout, and never sends a private request through HTTPS_PROXY.
+	Transport http.RoundTripper
+	// OnRecord is called at the end of each request, on its goroutine. It must not change the record's maps or slices.
+	OnRecord func(Record)
 	// Log receives the log. Nil means standard error.
 	Log io.Writer
 }
+
+// A Record is what is kept of one request: kinds, counts and costs, never text.
+// docs/observability.md describes its fields, to which more may be added.
+type Record = telemetry.Record
 
 // A Server is the proxy.
 type Server struct {
@@ -59,7 +75,8 @@ type Server struct {
 	reloading sync.Mutex
 	failure   atomic.Pointer[failure] // of the latest reload
 	state     *engine.ProcessState
-	accounts  accounts
+	ledger    ledger
+	active    atomic.Int64 // requests under way
 	draining  atomic.Bool
 }
 
@@ -67,8 +84,8 @@ type Server struct {
 // that it started with.
 type snapshot struct {
 	*engine.Engine
-	clients []*client
-	// memory bounds the bytes of request bodies that are held at once.
+	accounts []*account
+	// memory is limits.max_bytes_in_flight.
 	memory      *semaphore.Weighted
 	certificate *tls.Certificate
 	// read is the state of the files just before they were read.
@@ -82,10 +99,14 @@ func New(options Options) (*Server, error) {
 	if options.Env == nil {
 		options.Env = os.Environ()
 	}
+	if options.Config != nil && options.ConfigFile != "" {
+		return nil, errors.New("set Config or ConfigFile, not both")
+	}
 	s := &Server{
 		options: options, state: engine.NewProcessState(),
-		sources: config.Sources{Presets: options.Presets, File: options.ConfigFile, Env: options.Env, Flags: options.Set},
+		sources: config.Sources{Presets: options.Presets, File: options.ConfigFile, Content: bytes.Clone(options.Config), Env: options.Env, Flags: options.Set},
 	}
+	s.state.Routers, s.state.Detectors, s.state.Transport = options.Routers, options.Detectors, options.Transport
 	first, err := s.build(s.sources)
 	if err != nil {
 		return nil, err
@@ -120,13 +141,11 @@ func (s *Server) build(sources config.Sources) (*snapshot, error) {
 		return nil, err
 	}
 	read.named = hashFiles(c.Files()...)
-	e, err := engine.New(c, s.state, s.options.Routers...)
+	e, err := engine.New(c, s.state)
 	if err != nil {
 		return nil, err
 	}
-	// However low the limit, the largest body must fit.
-	memory := semaphore.NewWeighted(max(c.Limits.MaxBytesInFlight, c.Limits.MaxBodyBytes+1))
-	next := &snapshot{Engine: e, clients: s.accounts.clients(c.Auth.Keys), memory: memory, read: read, blank: len(bytes.TrimSpace(sources.Content)) == 0}
+	next := &snapshot{Engine: e, accounts: s.ledger.accounts(c.Auth.Keys), memory: newPool(c.Limits), read: read, blank: len(bytes.TrimSpace(sources.Content)) == 0}
 	if c.TLS.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
 		if err != nil {

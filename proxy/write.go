@@ -1,23 +1,44 @@
 package proxy
 
-import "time"
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
 
-// begin writes the answer's status and headers.
-func (x *exchange) begin(status int) {
-	x.record.Status = status
-	x.extendDeadline()
-	x.w.WriteHeader(status)
+// errBroken ends an answer that has begun and cannot be finished.
+var errBroken = errors.New("the answer broke off")
+
+// An output writes an answer to a client that must keep taking it.
+type output struct {
+	w       http.ResponseWriter
+	control *http.ResponseController
+	timeout time.Duration // for each write
+	isHTTP2 bool
+
+	status              int // 0 until the answer has begun
+	firstByte, deadline time.Time
 }
 
-func (x *exchange) write(b []byte) error {
-	x.extendDeadline() // the answer's end is a write too
+// begin writes the answer's status and headers.
+func (o *output) begin(status int) {
+	o.status = status
+	o.extendDeadline()
+	o.w.WriteHeader(status)
+}
+
+func (o *output) write(b []byte) error {
+	o.extendDeadline() // the answer's end is a write too
 	if len(b) == 0 {
 		return nil
 	}
-	if x.record.FirstToken == 0 {
-		x.record.FirstToken = time.Since(x.record.Time)
+	if o.firstByte.IsZero() {
+		o.firstByte = time.Now()
 	}
-	if _, err := x.w.Write(b); err != nil {
+	if _, err := o.w.Write(b); err != nil {
 		return errBroken
 	}
 	return nil
@@ -25,19 +46,62 @@ func (x *exchange) write(b []byte) error {
 
 // extendDeadline gives the client its time for the next write. Moving a deadline
 // for every event would cost more than the event.
-func (x *exchange) extendDeadline() {
-	limit := time.Duration(x.Config.Limits.ClientTimeout)
-	if time.Until(x.deadline) < limit {
-		x.deadline = time.Now().Add(limit + limit/8)
-		_ = x.control.SetWriteDeadline(x.deadline) // a server without deadlines keeps its own limits
+func (o *output) extendDeadline() {
+	if time.Until(o.deadline) < o.timeout {
+		o.deadline = time.Now().Add(o.timeout + o.timeout/8)
+		_ = o.control.SetWriteDeadline(o.deadline) // a server without deadlines keeps its own limits
 	}
 }
 
 // pauseDeadline keeps a wait for the provider from counting against the client.
 // In HTTP/2 a deadline that passes resets the stream, even with no write under way.
-func (x *exchange) pauseDeadline() {
-	if x.r.ProtoMajor > 1 && !x.deadline.IsZero() {
-		x.deadline = time.Time{}
-		_ = x.control.SetWriteDeadline(x.deadline) // as above
+func (o *output) pauseDeadline() {
+	if o.isHTTP2 && !o.deadline.IsZero() {
+		o.deadline = time.Time{}
+		_ = o.control.SetWriteDeadline(o.deadline) // as above
 	}
+}
+
+// pump passes source on through convert, with one write for each read. It
+// returns errBroken if the client is at fault.
+func (o *output) pump(source io.Reader, convert func([]byte) ([]byte, error)) error {
+	if o.control.Flush() != nil {
+		return errBroken
+	}
+	buf := make([]byte, streamBuffer)
+	for {
+		o.pauseDeadline()
+		n, readErr := source.Read(buf)
+		out, err := convert(buf[:n])
+		if len(out) > 0 && (o.write(out) != nil || readErr == nil && o.control.Flush() != nil) {
+			return errBroken
+		}
+		switch {
+		case err != nil:
+			return err
+		case readErr == io.EOF: //nolint:errorlint // a reader's end is never wrapped
+			return nil
+		case readErr != nil:
+			return readErr
+		case n == len(buf) && n < 8*streamBuffer: // a fast source earns a larger buffer
+			buf = make([]byte, 2*n)
+		}
+	}
+}
+
+// setHeader keeps a value to printable ASCII, which every client can read.
+func (o *output) setHeader(name, value string) {
+	if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
+		value = strings.Trim(strconv.QuoteToASCII(value), `"`)
+	}
+	if value != "" {
+		o.w.Header()[name] = []string{value}
+	}
+}
+
+func (o *output) answerJSON(status int, body string) error {
+	o.status = status
+	o.extendDeadline()
+	writeJSON(o.w, status, body)
+	return nil
 }

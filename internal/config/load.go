@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ type Sources struct {
 	Presets []string
 	// File is a YAML file. Relative paths in the configuration start from its folder.
 	File string
-	// Content, if not nil, stands for File's content, to try an edit before it is saved.
+	// Content, if not nil, is read in place of File, which may then be empty.
 	Content []byte
 	// Env is the environment, as os.Environ gives it.
 	Env []string
@@ -46,7 +47,7 @@ func Load(s Sources) (*Config, error) {
 		}
 		l.yaml("preset "+name, content)
 	}
-	if s.File != "" {
+	if s.File != "" || s.Content != nil {
 		content := s.Content
 		if content == nil {
 			var err error
@@ -54,7 +55,7 @@ func Load(s Sources) (*Config, error) {
 				return nil, fmt.Errorf("reading the config file: %w", err)
 			}
 		}
-		l.yaml(s.File, content)
+		l.yaml(cmp.Or(s.File, "the configuration"), content)
 	}
 	env := map[string]string{}
 	for _, pair := range s.Env {

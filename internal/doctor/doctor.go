@@ -16,10 +16,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/plan"
-	"github.com/sluice-proxy/sluice/internal/provider"
+	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
 // A Doctor examines one engine. It sends no prompt anywhere.
@@ -54,7 +55,7 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 	models := namedModels(e)
 	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {
 		ofProvider := slices.DeleteFunc(slices.Clone(models), func(t plan.Target) bool { return t.Provider != name })
-		isDefault := name == e.Planner.DefaultProvider(false) || name == e.Planner.DefaultProvider(true)
+		isDefault := name == e.Planner.DefaultProvider(dialect.OpenAI) || name == e.Planner.DefaultProvider(dialect.Anthropic)
 		d.provider(ctx, e.Providers[name], isDefault, ofProvider)
 	}
 	if c.Local.Model == "" {
@@ -92,7 +93,7 @@ func namedModels(e *engine.Engine) []plan.Target {
 	return slices.CompactFunc(models, func(a, b plan.Target) bool { return a.Name() == b.Name() })
 }
 
-func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault bool, models []plan.Target) {
+func (d *Doctor) provider(ctx context.Context, p *upstream.Provider, isDefault bool, models []plan.Target) {
 	setKey := "set " + keySource(p)
 	switch {
 	case p.Local && len(models) == 0 && !isDefault:
@@ -135,7 +136,7 @@ func (d *Doctor) provider(ctx context.Context, p *provider.Provider, isDefault b
 }
 
 // keySource names where a provider's key comes from, or could.
-func keySource(p *provider.Provider) string {
+func keySource(p *upstream.Provider) string {
 	switch {
 	case p.APIKeyFile != "":
 		return "the content of " + p.APIKeyFile
@@ -151,10 +152,10 @@ func keySource(p *provider.Provider) string {
 
 const patience = 15 * time.Second
 
-func listModels(ctx context.Context, p *provider.Provider) (status int, err error) {
+func listModels(ctx context.Context, p *upstream.Provider) (status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	req := &http.Request{Method: http.MethodGet, URL: p.URL("/models", ""), Header: http.Header{}}
+	req := &http.Request{Method: http.MethodGet, URL: p.URL("/v1/models", ""), Header: http.Header{}}
 	p.Authorize(req.Header)
 	resp, err := p.Transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/internal/config"
-	"github.com/sluice-proxy/sluice/internal/wire"
+	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -78,11 +78,11 @@ func TestHarmlessCodingConversationsStayWithTheCloud(t *testing.T) {
 				object{"role": "tool", "tool_call_id": fmt.Sprint(turn), "content": string(content[:min(len(content), 8<<10)])})
 		}
 		body, _ := json.Marshal(object{"messages": messages})
-		req, err := wire.Parse(wire.Chat, body)
+		req, err := chat.Dialect.Parse("", body, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		job, err := e.Decide(t.Context(), req, Client{})
+		job, err := e.Prepare(t.Context(), req, Client{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,26 +1,27 @@
 package engine
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/governor"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
-	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/router"
 )
 
 // govern applies the guards that act on the conversation so far.
-func (j *Job) govern() {
+func govern(_ context.Context, j *Job) error {
 	settings, req := j.engine.Config.Governor, j.Request
 	if !req.Dialect.Converses() {
-		return
+		return nil
 	}
 	if settings.MaxTools > 0 && len(req.Definitions) > settings.MaxTools {
 		j.selectTools(settings.MaxTools)
 	}
 	if len(req.Calls) == 0 {
-		return
+		return nil
 	}
 	rounds := make([]governor.Round, len(req.Calls))
 	for i, call := range req.Calls {
@@ -38,15 +39,10 @@ func (j *Job) govern() {
 			j.Tally.note("loop_stop")
 		}
 	}
+	return nil
 }
 
-func (t *Tally) note(action string) {
-	if !slices.Contains(t.Actions, action) {
-		t.Actions = append(t.Actions, action)
-	}
-}
-
-func (j *Job) result(call *wire.Call) string {
+func (j *Job) result(call *dialect.Call) string {
 	if len(call.Results) == 1 {
 		return j.Request.Texts[call.Results[0]].Value
 	}
@@ -63,11 +59,11 @@ func (j *Job) noteLoop() {
 	for _, i := range slices.Backward(j.Request.Calls[len(j.Request.Calls)-1].Results) {
 		end := len(j.Request.Texts[i].Value)
 		if edits := j.Request.EditText(i, jsonscan.Edit{Start: end, End: end, Text: "\n\n" + governor.LoopNote}); edits != nil {
-			j.draft.governed = append(j.draft.governed, edits...)
+			j.Draft.Edits = append(j.Draft.Edits, edits...)
 			return
 		}
 	}
-	j.draft.notes = append(j.draft.notes, governor.LoopNote)
+	j.Draft.Notes = append(j.Draft.Notes, governor.LoopNote)
 }
 
 func (j *Job) trim(rounds []governor.Round) {
@@ -86,7 +82,7 @@ func (j *Job) trim(rounds []governor.Round) {
 				}
 			}
 			if edits := j.Request.EditText(i, jsonscan.Edit{Start: start, End: end, Text: cut.Text}); edits != nil {
-				j.draft.governed = append(j.draft.governed, edits...)
+				j.Draft.Edits = append(j.Draft.Edits, edits...)
 				j.Tally.note("trimmed")
 			}
 		}
@@ -111,10 +107,10 @@ func (j *Job) selectTools(n int) {
 	edits := req.KeepTools(func(i int) bool {
 		name := req.Definitions[i].Name
 		return name == "" || slices.Contains(best, i) || strings.Contains(choice, jsonscan.Quote(name)) ||
-			slices.ContainsFunc(req.Calls, func(c *wire.Call) bool { return c.Name == name })
+			slices.ContainsFunc(req.Calls, func(c *dialect.Call) bool { return c.Name == name })
 	})
 	if len(edits) > 0 {
-		j.draft.governed = append(j.draft.governed, edits...)
+		j.Draft.Edits = append(j.Draft.Edits, edits...)
 		j.Tally.note("tools_selected")
 	}
 }

@@ -1,33 +1,43 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/redact"
 	"github.com/sluice-proxy/sluice/router"
 )
 
+// hint holds no example, which a model might copy into its answer.
+const hint = "Some values in this conversation were replaced by placeholders in square brackets. Treat each as the real value, " +
+	"and wherever that value belongs in your answer or a tool call, copy its placeholder exactly, brackets included. Do not remark on them."
+
 // hide works out what the cloud must not see, and the edits that put markers in its place.
-func (j *Job) hide() {
+func hide(_ context.Context, j *Job) error {
 	j.Findings, j.Decision.Findings = byText(j.Decision.Findings, len(j.Request.Texts)), nil
 	if j.Decision.Level < router.S3 && len(j.Decision.PrivateTurns) > 0 {
-		j.draft.withheld = map[int]bool{}
+		j.Draft.Withheld = map[int]bool{}
 		for _, turn := range j.Decision.PrivateTurns {
-			j.draft.withheld[turn] = true
+			j.Draft.Withheld[turn] = true
 		}
 	}
 	j.splitLines()
 	j.recognise()
 	if !slices.ContainsFunc(j.Findings, func(found []detect.Finding) bool { return len(found) > 0 }) {
-		return
+		return nil
 	}
 	j.spread()
 	j.mark()
-	if len(j.draft.markers) > 0 && j.Decision.Level < router.S2 {
+	if len(j.Draft.Markers) > 0 && j.Decision.Level < router.S2 {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
 	}
+	if len(j.Draft.Markers) > 0 && j.engine.Config.Redact.Hint {
+		j.Draft.Hint = hint
+	}
+	return nil
 }
 
 // byText sorts findings into a list for each text.
@@ -46,14 +56,14 @@ func byText(findings []router.Finding, texts int) [][]detect.Finding {
 	return lists
 }
 
-// recognise finds values that were restored into earlier answers. The words that
-// gave them away may have left the conversation since, or be stored at the
-// provider with the answers, and then they return in what tools and users say.
+// recognise finds values that were restored into earlier answers, where the words that let a
+// detector find them may be missing. It searches what the model wrote, and every text if the
+// earlier turns are stored at the provider.
 func (j *Job) recognise() {
 	var memory *redact.Memory
 	for i := range j.Request.Texts {
 		t := &j.Request.Texts[i]
-		if !byModel(t) && !j.Request.Remote {
+		if !dialect.ByModel(t) && !j.Request.Remote {
 			continue
 		}
 		if memory == nil {
@@ -64,8 +74,6 @@ func (j *Job) recognise() {
 		j.Findings[i] = append(j.Findings[i], memory.Find(t.Value)...)
 	}
 }
-
-func byModel(t *router.Text) bool { return t.Source == router.Assistant || t.Source == router.ToolCall }
 
 // spread finds each value wherever else it stands, and leaves every text's findings merged.
 func (j *Job) spread() {
@@ -78,7 +86,7 @@ func (j *Job) spread() {
 	}
 	for i, findings := range j.Findings {
 		find := known.Find
-		if byModel(&texts[i]) {
+		if dialect.ByModel(&texts[i]) {
 			find = known.FindRestored
 		}
 		findings = append(findings, find(texts[i].Value, findings...)...)
@@ -108,15 +116,15 @@ func (j *Job) mark() {
 		for _, f := range found {
 			j.Tally.Kinds[string(f.Kind)]++
 		}
-		if len(found) > 0 && !j.draft.withheld[texts[i].Turn] {
+		if len(found) > 0 && !j.Draft.Withheld[texts[i].Turn] {
 			edits[i] = j.Request.Hide(i, found, marker)
 		}
 	}
-	// Only now that every marker is made can text that spells one be told.
+	// Run this last: text that merely looks like a marker can only be recognised once all real markers exist.
 	for i := range texts {
-		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.draft.withheld[texts[i].Turn] {
+		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.Draft.Withheld[texts[i].Turn] {
 			edits[i] = j.Request.Hide(i, detect.Merge(append(literals, j.Findings[i]...)), marker)
 		}
 	}
-	j.draft.markers = slices.Concat(edits...)
+	j.Draft.Markers = slices.Concat(edits...)
 }

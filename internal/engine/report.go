@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
-	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -45,7 +45,7 @@ type ReportFinding struct {
 }
 
 // Report describes the job. It sends nothing anywhere.
-func (j *Job) Report(ctx context.Context) Report {
+func (j *Job) Report() Report {
 	d := j.Decision
 	r := Report{
 		Level: d.Level.String(), Tier: string(d.Tier), Confidence: d.Confidence, Score: d.Score,
@@ -61,13 +61,13 @@ func (j *Job) Report(ctx context.Context) Report {
 			r.Findings = append(r.Findings, ReportFinding{string(f.Kind), count(f.Start), count(f.End), f.Rule, string(t.Source), t.Message})
 		}
 	}
-	if p, err := j.Plan(ctx, false); err != nil {
-		r.Refusal = err.Error()
+	if p := j.Plan; j.Refusal != nil {
+		r.Refusal = j.Refusal.Error()
 	} else {
 		r.Model, r.Local, r.Redactions = p.Targets[0].Name(), p.Targets[0].Local, j.Redactions(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
-		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.draft.withheld, true), j.draft.markers...)) // only an upload can fail
+		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, true), j.Draft.Markers...)) // only an upload can fail
 		r.Request = bytes.Join(pieces, nil)
 	}
 	return r
@@ -81,11 +81,11 @@ func (e *Engine) CheckText(ctx context.Context, text string) (*Job, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("the text is not UTF-8; save it as UTF-8")
 	}
-	req, err := wire.Parse(wire.Chat, []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":`+jsonscan.Quote(text)+`}]}`))
+	req, err := chat.Dialect.Parse("", []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":`+jsonscan.Quote(text)+`}]}`), nil)
 	if err != nil {
 		return nil, err
 	}
-	return e.Decide(ctx, req, Client{})
+	return e.Prepare(ctx, req, Client{})
 }
 
 // ReportText is CheckText's Report, with the text as the cloud would see it.
@@ -94,7 +94,7 @@ func (e *Engine) ReportText(ctx context.Context, text string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	r := job.Report(ctx)
+	r := job.Report()
 	r.Request, r.Redacted = nil, job.Vault.Redact(text, job.Findings[0])
 	return r, nil
 }

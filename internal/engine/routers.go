@@ -95,7 +95,7 @@ const minCachedText = 2048
 
 func (e *Engine) privacyRules() (*router.Privacy, error) {
 	c := e.Config.Privacy
-	detectors := []detect.Detector{detect.Builtin()}
+	detectors := append([]detect.Detector{detect.Builtin()}, e.state.Detectors...)
 	levels := map[string]router.Level{}
 	var errs []error
 	add := func(kind detect.Kind, keywordsKey, patternsKey string, rules config.CustomKind, l router.Level) {

@@ -4,6 +4,7 @@ package fakecloud
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,8 +15,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/dialect/chat"
+	"github.com/sluice-proxy/sluice/internal/dialect/completions"
+	"github.com/sluice-proxy/sluice/internal/dialect/messages"
+	"github.com/sluice-proxy/sluice/internal/dialect/responses"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
-	"github.com/sluice-proxy/sluice/internal/translate"
 )
 
 // A Cloud serves chat completions, Responses, Messages, completions and embeddings.
@@ -93,8 +98,8 @@ func Echo(r Request) Reply {
 	return Reply{Text: text.String()}
 }
 
-var formats = map[string]translate.Format{
-	"/v1/chat/completions": translate.Chat, "/v1/responses": translate.Responses, "/v1/messages": translate.Messages, "/v1/completions": translate.Completions,
+var dialects = map[string]*dialect.Dialect{
+	chat.Dialect.Path: chat.Dialect, responses.Dialect.Path: responses.Dialect, messages.Dialect.Path: messages.Dialect, completions.Dialect.Path: completions.Dialect,
 }
 
 func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -111,17 +116,17 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	if format, ok := formats[r.URL.Path]; ok {
-		err = c.generate(w, format, received)
+	if d, ok := dialects[r.URL.Path]; ok {
+		err = c.generate(w, d, received)
 	} else {
-		_, err = io.WriteString(w, other(received))
+		_, err = io.WriteString(w, otherRoute(received))
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	}
 }
 
-func other(r Request) string {
+func otherRoute(r Request) string {
 	switch r.Path {
 	case "/v1/models":
 		return `{"object":"list","data":[{"id":"echo","object":"model","created":0,"owned_by":"fakecloud"}]}`
@@ -138,30 +143,30 @@ func other(r Request) string {
 }
 
 // generate writes the reply as a chat completion, and translates that into the request's dialect.
-func (c *Cloud) generate(w http.ResponseWriter, format translate.Format, r Request) error {
+func (c *Cloud) generate(w http.ResponseWriter, d *dialect.Dialect, r Request) error {
 	script := c.Script
 	if script == nil {
 		script = Echo
 	}
 	reply, stream := script(r), r.Get("stream").Bool()
-	answer := reply.chat(r, stream, format != translate.Chat || r.Get("stream_options.include_usage").Bool())
-	if format != translate.Chat {
-		shape := map[translate.Format]string{
-			translate.Responses: `"input":"-","tools":` + ownTools(r), translate.Completions: `"prompt":"-"`, translate.Messages: `"messages":[{"role":"user","content":"-"}]`,
-		}[format]
-		exchange, err := translate.New(format, translate.Chat, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), translate.Options{})
+	answer := reply.chat(r, stream, d != chat.Dialect || r.Get("stream_options.include_usage").Bool())
+	if d != chat.Dialect {
+		shape := map[*dialect.Dialect]string{
+			responses.Dialect: `"input":"-","tools":` + ownTools(r), completions.Dialect: `"prompt":"-"`, messages.Dialect: `"messages":[{"role":"user","content":"-"}]`,
+		}[d]
+		_, translation, err := dialect.Translate(d, chat.Dialect, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), 0)
 		if err != nil {
 			return err
 		}
 		if stream {
-			answer, err = io.ReadAll(exchange.Stream(bytes.NewReader(answer)))
+			answer, err = (&dialect.Answer{Dialect: d, Translation: translation}).NewStream().Push(answer)
 		} else {
-			answer, err = exchange.Answer(answer)
+			answer, err = translation.Whole(answer)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		answer = bytes.ReplaceAll(answer, []byte(translate.ResponseIDPrefix), []byte("resp_")) // as if it were stored
+		answer = bytes.ReplaceAll(answer, []byte(responses.IDPrefix), []byte("resp_")) // as if it were stored
 	}
 	if stream {
 		w.Header().Set("Content-Type", "text/event-stream")

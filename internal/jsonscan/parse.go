@@ -43,44 +43,55 @@ type node struct {
 // keys, because two parsers may disagree on which one counts. It accepts a lone
 // surrogate escape, as providers do: clients cut strings in the middle of an
 // emoji. Errors give a byte offset and never quote the input.
-func Parse(src []byte) (Value, error) {
+func Parse(src []byte) (Value, error) { return ParseCounted(src, nil) }
+
+// countEvery is how many values are read between two calls of a count function.
+const countEvery = 1024
+
+// ParseCounted is Parse that tells count of the values as it reads them, since each
+// costs memory. An error from count ends the parse.
+func ParseCounted(src []byte, count func(values int) error) (Value, error) {
 	if !utf8.Valid(src) {
 		return Value{}, errors.New("invalid UTF-8")
 	}
-	return new(document).parse(src, true)
+	return new(document).parse(src, true, count)
 }
 
 // ParseLenient is Parse for a provider's answer, where duplicate keys and
 // broken UTF-8 are the client's to judge.
-func ParseLenient(src []byte) (Value, error) { return new(document).parse(src, false) }
+func ParseLenient(src []byte) (Value, error) { return new(document).parse(src, false, nil) }
 
 // A Parser reads one small document after another into the same memory. The zero Parser is ready.
 type Parser struct{ doc document }
 
 // ParseLenient is the function of that name. The values of the call before it are no longer valid.
-func (p *Parser) ParseLenient(src []byte) (Value, error) { return p.doc.parse(src, false) }
+func (p *Parser) ParseLenient(src []byte) (Value, error) { return p.doc.parse(src, false, nil) }
 
 type scanner struct {
 	*document
 	at     int
 	room   []byte // for decoded strings
 	unique bool
+	count  func(values int) error
 	err    error
 }
 
-func (d *document) parse(src []byte, unique bool) (Value, error) {
+func (d *document) parse(src []byte, unique bool, count func(int) error) (Value, error) {
 	if len(src) > math.MaxInt32 {
 		return Value{}, ErrTooMany
 	}
 	d.src, d.texts = src, d.texts[:0]
 	d.nodes = slices.Grow(d.nodes[:0], min(4+len(src)/16, 32)+min(len(src)/256, 4096))
-	s := scanner{document: d, unique: unique}
+	s := scanner{document: d, unique: unique, count: count}
 	switch {
 	case s.value(0, node{}):
 		if s.peek(); s.at < len(src) {
 			return Value{}, fmt.Errorf("unexpected text after the JSON value, at byte %d", s.at)
 		}
-		return Value{doc: s.document}, nil
+		if count != nil {
+			s.err = count(len(d.nodes) % countEvery)
+		}
+		return Value{doc: s.document}, s.err
 	case s.err != nil:
 		return Value{}, s.err
 	case s.at >= len(src):
@@ -114,6 +125,11 @@ func (s *scanner) value(depth int, n node) (ok bool) {
 	if i == MaxValues {
 		s.err = ErrTooMany
 		return false
+	}
+	if i%countEvery == countEvery-1 && s.count != nil {
+		if s.err = s.count(countEvery); s.err != nil {
+			return false
+		}
 	}
 	n.start, n.kind = int32(s.at), Kind(c)
 	s.nodes = append(s.nodes, n)

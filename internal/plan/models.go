@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/usage"
 )
 
 // A Target is a model at a configured provider.
@@ -29,14 +30,14 @@ func (t Target) Name() string { return t.Provider + "/" + t.Model }
 
 func (t Target) is(other Target) bool { return t.Provider == other.Provider && t.Model == other.Model }
 
-// Cost returns the dollars for these tokens, of which input includes cached and written.
-func (t Target) Cost(input, cached, written, output int) float64 {
+// Cost returns the dollars for these tokens.
+func (t Target) Cost(u usage.Tokens) float64 {
 	f := t.Facts
-	return (float64(max(input-cached-written, 0))*f.Input + float64(cached)*cmp.Or(f.CachedInput, f.Input) +
-		float64(written)*cmp.Or(f.CacheWrite, f.Input) + float64(output)*f.Output) / 1e6
+	return (float64(max(u.Input-u.Cached-u.CacheWrite, 0))*f.Input + float64(u.Cached)*cmp.Or(f.CachedInput, f.Input) +
+		float64(u.CacheWrite)*cmp.Or(f.CacheWrite, f.Input) + float64(u.Output)*f.Output) / 1e6
 }
 
-// cheaperThan is true only where no mix of input and output could make t dearer.
+// cheaperThan is true only where no mix of input and output could make t cost more.
 func (t Target) cheaperThan(other Target) bool {
 	a, b := t.Facts, other.Facts
 	return t.Priced && other.Priced && a.Input <= b.Input && a.Output <= b.Output && a.Input+a.Output < b.Input+b.Output

@@ -10,9 +10,8 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/refusal"
-	"github.com/sluice-proxy/sluice/internal/translate"
-	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -65,24 +64,21 @@ func (p *Planner) IsLocal(name string) bool {
 	return p.config.Providers[provider].Local
 }
 
-// DefaultProvider returns the provider that gets unknown models and the client's key.
-func (p *Planner) DefaultProvider(anthropicClient bool) string {
-	if anthropicClient {
-		return cmp.Or(p.config.DefaultProvider, "anthropic")
-	}
-	return cmp.Or(p.config.DefaultProvider, "openai")
+// DefaultProvider returns the provider that gets unknown models and the key of a client in that family of APIs.
+func (p *Planner) DefaultProvider(family string) string {
+	return cmp.Or(p.config.DefaultProvider, family)
 }
 
 // A Query is a request that awaits its models.
 type Query struct {
-	*wire.Request
+	*dialect.Request
 	Decision router.Decision
 	// Default is the request's default provider.
 	Default string
 	// Fixed keeps the model that the client named.
 	Fixed bool
-	// TierOf gives an earlier turn's tier. If nil, earlier turns do not count.
-	TierOf func(turn int) router.Tier
+	// Earlier holds the tiers of the turns that [Planner.TurnsToReplay] names. If it is empty, earlier turns do not count.
+	Earlier map[int]router.Tier
 }
 
 // A Plan says where a request goes.
@@ -101,17 +97,17 @@ func (p *Planner) Plan(q Query) (Plan, error) {
 	plan := Plan{Named: named}
 	var err error
 	switch {
-	case strings.HasPrefix(q.Root.Get("previous_response_id").Str(), translate.ResponseIDPrefix):
+	case q.Unstored:
 		err = refusal.BadRequest("history_unavailable", "previous_response_id names an answer that no provider stored, "+
 			"because it came from a local or translated model; send the whole conversation in input")
 	case q.Decision.Level == router.S3:
 		plan.Targets, err = p.private(q, named)
-	case !q.Dialect.Generates() || pinned || q.Fixed && named.Model != Auto:
-		plan.Targets = p.orLocal(q, named, pinned)
+	case !q.isRouted(named, pinned):
+		plan.Targets = p.withLocalFallback(q, named, pinned)
 	default:
 		plan.Targets, err = p.routed(q, named)
 		if err == nil && p.config.Routing.Shadow && named.Model != Auto && !plan.Targets[0].is(named) {
-			plan.Shadow, plan.Targets = &plan.Targets[0], p.orLocal(q, named, false)
+			plan.Shadow, plan.Targets = &plan.Targets[0], p.withLocalFallback(q, named, false)
 		}
 	}
 	for _, t := range plan.Targets {
@@ -122,12 +118,17 @@ func (p *Planner) Plan(q Query) (Plan, error) {
 	return plan, err
 }
 
-// named resolves the client's model name.
+// isRouted reports whether sluice may choose the model of a request that can go to the cloud.
+func (q Query) isRouted(named Target, pinned bool) bool {
+	return q.Dialect.Generates && !pinned && (!q.Fixed || named.Model == Auto)
+}
+
+// named resolves the client's model name. pinned says that the name holds its provider too.
 func (p *Planner) named(q Query) (t Target, pinned bool) {
-	if q.Dialect == wire.Other {
+	if q.Dialect.FreeForm {
 		return p.target(q.Default, q.Model), false
 	}
-	if strings.EqualFold(q.Model, Auto) && q.Dialect.Generates() {
+	if strings.EqualFold(q.Model, Auto) && q.Dialect.Generates {
 		return Target{Provider: q.Default, Model: Auto}, false
 	}
 	if provider, model, ok := strings.Cut(q.Model, "/"); ok && model != "" {
@@ -158,21 +159,21 @@ func (p *Planner) usable(q Query, name string) bool {
 	return ok && (provider.Local || provider.APIKey != "" || len(provider.Headers) > 0 || name == q.Default)
 }
 
-// orLocal returns the named model. Where that went to a local server only for
-// want of another, the local model stands behind it, so that an app which asks
+// withLocalFallback returns the named model. If that goes to a local server only because
+// it is the default provider, local.model follows it, so that an app which asks
 // for gpt-4o works unchanged on a fully local set-up.
-func (p *Planner) orLocal(q Query, named Target, pinned bool) []Target {
+func (p *Planner) withLocalFallback(q Query, named Target, pinned bool) []Target {
 	switch {
-	case !named.Local || pinned || !q.Dialect.Generates() || len(p.local) == 0:
+	case !named.Local || pinned || !q.Dialect.Generates || len(p.local) == 0:
 		return []Target{named}
 	case named.Model == "" || !named.Known && len(p.models.Providers(named.Model)) > 0:
 		return p.local
 	}
-	return then([]Target{named}, p.local...)
+	return appendNew([]Target{named}, p.local...)
 }
 
-// then appends the targets that the list lacks.
-func then(list []Target, more ...Target) []Target {
+// appendNew appends the targets that the list lacks.
+func appendNew(list []Target, more ...Target) []Target {
 	for _, t := range more {
 		if !slices.ContainsFunc(list, t.is) {
 			list = append(slices.Clip(list), t)
@@ -183,12 +184,12 @@ func then(list []Target, more ...Target) []Target {
 
 func (p *Planner) private(q Query, named Target) ([]Target, error) {
 	switch {
-	case q.Dialect == wire.Embeddings && named.Local:
+	case q.Dialect.Embeds && named.Local:
 		return []Target{named}, nil
-	case q.Dialect == wire.Embeddings:
+	case q.Dialect.Embeds:
 		return nil, refusal.New(http.StatusForbidden, "blocked", "this input is private (S3: %s), and vectors of another model would not be comparable; "+
 			"embed it with a local model, such as ollama/nomic-embed-text", q.Decision.Reason)
-	case q.Dialect == wire.Other:
+	case q.Dialect.FreeForm:
 		return nil, refusal.New(http.StatusForbidden, "blocked", "this request is private (S3: %s), and no local model serves this route", q.Decision.Reason)
 	case q.Remote:
 		return nil, refusal.BadRequest("history_unavailable", "this request is private (S3: %s), but its history is at the provider (%s), "+
@@ -199,9 +200,9 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 		targets = []Target{p.standIn(q.Decision.Model)}
 	}
 	if named.Local {
-		targets = then(targets, p.orLocal(q, named, false)...)
+		targets = appendNew(targets, p.withLocalFallback(q, named, false)...)
 	}
-	if targets = then(targets, p.local...); len(targets) == 0 {
+	if targets = appendNew(targets, p.local...); len(targets) == 0 {
 		return nil, refusal.NoLocalModel("this request is private (S3: %s) and local.model is not set, so nothing was sent; "+
 			"install Ollama, run: ollama pull qwen3:4b, and set local.model to ollama/qwen3:4b", q.Decision.Reason)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/refusal"
-	"github.com/sluice-proxy/sluice/internal/wire"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -16,21 +15,17 @@ var simpleDefaults = map[string]string{"openai": "gpt-4o-mini", "anthropic": "cl
 // routed picks the models of a request that may go to the cloud and is not pinned.
 func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 	isAuto := named.Model == Auto
-	// Signed reasoning ties the next request to the model that gave it, so a
-	// request that asks for some starts where the conversation will have to stay.
-	tied := q.State != "" || q.Needs.Thinking && p.config.Routing.Rewrite == "down"
 	switch {
 	case q.Decision.Model != "" && (q.State == "" || isAuto):
 		return []Target{p.standIn(q.Decision.Model)}, nil
-	case !isAuto && (tied || p.config.Routing.Rewrite == "auto"):
-		return p.orLocal(q, named, false), nil
+	case p.keepsNamed(q, named):
+		return p.withLocalFallback(q, named, false), nil
 	}
 	size, tier := sizeOf(q.Request), q.Decision.Tier
-	if q.SignedTurn > 0 && q.SignedTurn < q.Turn && q.TierOf != nil && p.config.Routing.Judge == "embedded" {
-		// "auto" stays with the model that signed, which is found by planning that turn again. A judge's verdict cannot be replayed.
+	if p.followsSigner(q) && len(q.Earlier) > 0 {
 		earlier := *q.Request
 		earlier.Turn = q.SignedTurn
-		q.Request, tier = &earlier, q.TierOf(q.SignedTurn)
+		q.Request, tier = &earlier, q.Earlier[q.SignedTurn]
 	}
 	targets := p.forTier(q, named, tier, size.total)
 	if len(targets) == 0 {
@@ -38,9 +33,22 @@ func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 			"name a model, or add one that has a key and the abilities that the request needs")
 	}
 	if warm, ok := p.warm(q, named, size, targets[0]); ok {
-		targets = then([]Target{warm}, targets...)
+		targets = appendNew([]Target{warm}, targets...)
 	}
 	return targets, nil
+}
+
+// keepsNamed reports whether no tier's model may replace the one that the client named. Signed reasoning ties
+// the next request to the model that gave it, so a request that asks for some starts where it will have to stay.
+func (p *Planner) keepsNamed(q Query, named Target) bool {
+	rewrite := p.config.Routing.Rewrite
+	return named.Model != Auto && (q.State != "" || q.Needs.Thinking && rewrite == "down" || rewrite == "auto")
+}
+
+// followsSigner reports whether "auto" stays with the model that signed an earlier turn, which
+// is found by planning that turn again. A judge's verdict on it cannot be repeated.
+func (p *Planner) followsSigner(q Query) bool {
+	return q.SignedTurn > 0 && q.SignedTurn < q.Turn && p.config.Routing.Judge == "embedded"
 }
 
 // forTier returns a tier's models that may serve the request, and then the named one.
@@ -56,23 +64,23 @@ func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) [
 	for _, t := range listed {
 		switch {
 		case t.is(named) || t.Known && t.Facts.Name == named.Facts.Name: // the app's own dated snapshot stays
-			targets = then(targets, named)
+			targets = appendNew(targets, named)
 		case !p.serves(q, t, tokens) || !fitsAnswer(q, t):
 		case p.config.Routing.Rewrite == "always" || t.cheaperThan(named) && !relies(q, named, t):
-			targets = then(targets, t)
+			targets = appendNew(targets, t)
 		}
 	}
-	return then(targets, p.orLocal(q, named, false)...)
+	return appendNew(targets, p.withLocalFallback(q, named, false)...)
 }
 
 // relies reports whether the request counts on something that t may lack: a tool
 // that the provider runs, or a stored answer for the next request to continue.
 func relies(q Query, named, t Target) bool {
-	return q.Needs.Hosted || q.Stored() && t.Provider != named.Provider
+	return q.Needs.Hosted || q.Stored && t.Provider != named.Provider
 }
 
-// forAuto returns the models of the nearest tier that has one for the request,
-// dearer tiers first.
+// forAuto returns the models of the nearest tier that has one for the request.
+// It tries the costlier tiers before the cheaper ones.
 func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
 	order := router.Tiers()
 	at := max(slices.Index(order, tier), 0)
@@ -125,8 +133,8 @@ func (p *Planner) serves(q Query, t Target, tokens int) bool {
 	}
 	return (f.Tools || len(q.Tools) == 0 && len(q.Calls) == 0) && (f.Images || !n.Images) && (f.Audio || !n.Audio) &&
 		(f.Files || !n.Files) && (f.Schema || !n.Schema) && (f.Context == 0 || tokens <= f.Context) &&
-		(len(f.APIs) == 0 || slices.Contains(f.APIs, string(q.Dialect))) &&
-		(q.Dialect != wire.Completions || t.Model == q.Model || p.config.Routing.Rewrite != "down" || q.Model == Auto)
+		(len(f.APIs) == 0 || slices.Contains(f.APIs, q.Dialect.Name)) &&
+		(!q.Dialect.Legacy || t.Model == q.Model || p.config.Routing.Rewrite != "down" || q.Model == Auto)
 }
 
 func fitsAnswer(q Query, t Target) bool {

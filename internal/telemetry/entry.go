@@ -1,6 +1,10 @@
 package telemetry
 
-import "time"
+import (
+	"time"
+
+	"github.com/sluice-proxy/sluice/internal/usage"
+)
 
 // entryVersion changes when a member changes its meaning or goes. Members may be added within a version.
 const entryVersion = 1
@@ -25,7 +29,7 @@ type Entry struct {
 	Model      string         `json:"model,omitempty"`
 	Shadow     string         `json:"shadow,omitempty"`
 	Failovers  int            `json:"failovers,omitempty"`
-	Tokens     *Tokens        `json:"tokens"`
+	Tokens     *usage.Tokens  `json:"tokens"`
 	Cost       *float64       `json:"cost"`
 	Baseline   *float64       `json:"baseline"`
 	ShadowCost *float64       `json:"shadow_cost,omitempty"`

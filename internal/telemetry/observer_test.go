@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/usage"
 )
 
 // fullRecord is the first line of testdata/audit-v1.jsonl.
@@ -19,7 +20,7 @@ func fullRecord() *Record {
 		Status: 200, Stream: true, Level: "S2", Tier: "SIMPLE", Reason: "privacy: email in message 1",
 		Findings: map[string]int{"EMAIL": 2, "PERSON": 1}, Redactions: 3, Actions: []string{"command_blocked:reverse_shell"},
 		Requested: "openai/gpt-4o", Model: "openai/gpt-4o-mini", Shadow: "openai/gpt-4.1-nano", Failovers: 1,
-		Tokens: &Tokens{Input: 1000, Cached: 200, CacheWrite: 50, Output: 100}, Cost: new(0.25), Baseline: new(2.0), ShadowCost: new(0.125),
+		Tokens: &usage.Tokens{Input: 1000, Cached: 200, CacheWrite: 50, Output: 100}, Cost: new(0.25), Baseline: new(2.0), ShadowCost: new(0.125),
 		Added: 80 * time.Microsecond, FirstToken: 300 * time.Millisecond, Duration: 1500 * time.Millisecond, CacheHits: 4, CacheMisses: 1,
 	}
 }

@@ -2,7 +2,11 @@
 // trace and an audit line. None of them holds user text.
 package telemetry
 
-import "time"
+import (
+	"time"
+
+	"github.com/sluice-proxy/sluice/internal/usage"
+)
 
 // A Record is what is kept of one request: kinds and counts, never text.
 type Record struct {
@@ -38,7 +42,7 @@ type Record struct {
 	Failovers int
 
 	// Tokens is nil if the provider reported none.
-	Tokens *Tokens
+	Tokens *usage.Tokens
 	// Cost, Baseline and ShadowCost are those tokens' price in dollars at Model,
 	// Requested and Shadow. Each is nil where the price or the tokens are unknown.
 	Cost, Baseline, ShadowCost *float64
@@ -48,12 +52,4 @@ type Record struct {
 	Duration   time.Duration
 	// CacheHits and CacheMisses count look-ups in the findings cache.
 	CacheHits, CacheMisses int
-}
-
-// Tokens counts a request's tokens. Input includes Cached and CacheWrite.
-type Tokens struct {
-	Input      int `json:"input"`
-	Cached     int `json:"cached"`
-	CacheWrite int `json:"cache_write"`
-	Output     int `json:"output"`
 }

@@ -1,0 +1,55 @@
+// Package other serves the routes that have no dialect of their own, such as files, batches and audio.
+package other
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/dialect/chat"
+	"github.com/sluice-proxy/sluice/internal/dialect/messages"
+	"github.com/sluice-proxy/sluice/internal/dialect/responses"
+	"github.com/sluice-proxy/sluice/internal/dialect/sse"
+)
+
+var openAI, anthropic = like(chat.Dialect), like(messages.Dialect)
+
+// like returns a free-form dialect whose clients read the errors of d.
+func like(d *dialect.Dialect) *dialect.Dialect {
+	return &dialect.Dialect{
+		Name: "other", Family: d.Family, FreeForm: true, Error: d.Error, ErrorEvent: d.ErrorEvent,
+		NewProtocol: func(s *dialect.Stream) dialect.Protocol { return &stream{s: s} },
+	}
+}
+
+// For returns the dialect of a request to such a route.
+func For(r *http.Request) *dialect.Dialect {
+	if r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(r.URL.Path, messages.Dialect.Path) {
+		return anthropic
+	}
+	return openAI
+}
+
+// A stream is read like chat's if its first event has choices, and otherwise like one of Responses.
+type stream struct {
+	s      *dialect.Stream
+	like   dialect.Protocol
+	isChat bool
+}
+
+func (o *stream) Handle(e *sse.Event) {
+	if o.like == nil {
+		d := responses.Dialect
+		if o.isChat = e.JSON().Get("choices").Exists(); o.isChat {
+			d = chat.Dialect
+		}
+		o.like = d.NewProtocol(o.s)
+	}
+	o.like.Handle(e)
+}
+
+// Complete is true unless the stream is chat's, since no other last event is known.
+func (o *stream) Complete() bool { return !o.isChat || o.like.Complete() }
+
+// Release has nothing to send: calls are held only in conversations.
+func (o *stream) Release() {}

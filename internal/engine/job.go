@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/guard"
+	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/upstream"
+	"github.com/sluice-proxy/sluice/redact"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// stages is the way of every request. Each reads what the earlier ones left in the Job, and adds to it.
+// A stage that adds text to a request belongs before decide, so that the text is scanned.
+var stages = []func(context.Context, *Job) error{decide, hide, govern, chooseModels}
+
+// Prepare takes a request through the stages. A request that is blocked, or that no model can
+// serve, is a Job too, with a Refusal. Errors are refusals or the context's.
+func (e *Engine) Prepare(ctx context.Context, req *dialect.Request, client Client) (*Job, error) {
+	job := &Job{Request: req, Vault: redact.NewVault(e.key, client.Scope), Tally: new(Tally), engine: e, client: client}
+	for _, stage := range stages {
+		if err := cmp.Or(stage(ctx, job), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return job, nil
+}
+
+// A Client is who sent a request.
+type Client struct {
+	// Scope is the same for all requests under one entry of auth.keys.
+	Scope string
+	// Credential stands for the key that the request came with, sluice's or a provider's.
+	Credential string
+	// KeepsModel says that it asks about the model that it named, so that no cheaper one will do.
+	KeepsModel bool
+}
+
+// A Job is a request and what the stages have made of it.
+type Job struct {
+	Request  *dialect.Request
+	Decision router.Decision
+	// Findings are what is hidden from the cloud, for each of the request's texts.
+	Findings [][]detect.Finding
+	Vault    *redact.Vault
+	Draft    upstream.Draft
+	// Reply, if not empty, answers the request in place of any model.
+	Reply string
+	// Plan says where the request goes, unless Refusal says why it goes nowhere.
+	Plan    plan.Plan
+	Refusal error
+	Tally   *Tally
+
+	engine *Engine
+	client Client
+}
+
+// A Tally counts what happened to a request, for its record. It outlives the Job.
+type Tally struct {
+	Kinds map[string]int
+	cacheCounts
+
+	actions []string
+	guard   *guard.Guard
+}
+
+// Actions lists what the governor did to the request, and the guard to its answer.
+func (t *Tally) Actions() []string {
+	if t.guard == nil {
+		return t.actions
+	}
+	return slices.Concat(t.actions, t.guard.Actions)
+}
+
+func (t *Tally) note(action string) {
+	if !slices.Contains(t.actions, action) {
+		t.actions = append(t.actions, action)
+	}
+}

@@ -1,0 +1,161 @@
+// Package guard reviews what a model proposes: its commands, and where it puts secrets.
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/governor"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/redact"
+	"github.com/sluice-proxy/sluice/router"
+)
+
+// nearby is how many bytes on either side of a secret count as standing with it.
+const nearby = 400
+
+// A Guard serves one answer. It shares no memory with the request's body.
+type Guard struct {
+	// Actions lists what it has done, for the request's record.
+	Actions []string
+	// Secrets says that there are secrets to restore.
+	Secrets bool
+
+	commands string // off, flag or block
+	vault    *redact.Vault
+	streams  map[string]bool // the tools whose calls are passed on as they come
+
+	allowed []string
+	beside  map[string][]string        // the text around each secret
+	hosts   map[string]map[string]bool // those in it, once asked for
+}
+
+// New returns the guard of the answer to req. found holds the findings in each of its texts.
+func New(c *config.Config, req *dialect.Request, found [][]detect.Finding, vault *redact.Vault) *Guard {
+	g := &Guard{commands: c.Governor.Commands, vault: vault, allowed: c.Redact.AllowHosts}
+	if g.Secrets = vault.Recall != nil || slices.ContainsFunc(vault.Entries(), redact.Entry.Secret); g.Secrets {
+		g.beside, g.hosts = textBesideSecrets(req, found), map[string]map[string]bool{}
+	} else if req.Stream && g.commands != "off" && len(req.Definitions) > 0 {
+		g.streams = make(map[string]bool, len(req.Definitions))
+		for _, tool := range req.Definitions {
+			g.streams[strings.Clone(tool.Name)] = tool.Name != "" && !takesAnything(tool.Schema) && !governor.IsShellTool(tool.Name, tool.Schema.Raw())
+		}
+	}
+	return g
+}
+
+// takesAnything reports whether a schema invites arguments that it does not name, of which one could be a command.
+func takesAnything(schema jsonscan.Value) bool {
+	if extra := schema.Get("additionalProperties"); extra.Exists() && extra.Raw() != "false" || schema.Get("patternProperties").Exists() {
+		return true
+	}
+	if schema.Get("type").Str() == "object" && !schema.Get("properties").Exists() && !schema.Get("additionalProperties").Exists() {
+		return true
+	}
+	for child := range schema.All() {
+		if takesAnything(child) {
+			return true
+		}
+	}
+	return false
+}
+
+// ReviewsCalls reports whether the guard has anything to look for in tool calls.
+func (g *Guard) ReviewsCalls() bool { return g.Secrets || g.commands != "off" }
+
+func (g *Guard) note(action string) {
+	if !slices.Contains(g.Actions, action) {
+		g.Actions = append(g.Actions, action)
+	}
+}
+
+// textBesideSecrets copies the text, so that the body can go; close secrets share a copy.
+// It is read for hosts only when a model uses one of them, which is rare.
+func textBesideSecrets(req *dialect.Request, found [][]detect.Finding) map[string][]string {
+	beside := map[string][]string{}
+	for i, findings := range found {
+		// What the model wrote does not count, or it could name a host in one turn and use it in the next.
+		t := &req.Texts[i]
+		if dialect.ByModel(t) {
+			continue
+		}
+		var stretch string
+		var from int
+		for _, f := range findings {
+			if !(redact.Entry{Kind: f.Kind}).Secret() {
+				continue
+			}
+			start, end := max(f.Start-nearby, 0), min(f.End+nearby, len(t.Value))
+			if end > from+len(stretch) {
+				from, stretch = start, strings.Clone(t.Value[start:min(end+2*nearby, len(t.Value))])
+			}
+			value := strings.Clone(req.Value(i, f))
+			beside[value] = append(beside[value], stretch[start-from:end-from])
+		}
+	}
+	return beside
+}
+
+// stoodWith reports whether the request named host beside the secret.
+func (g *Guard) stoodWith(secret, host string) bool {
+	if g.hosts[secret] == nil {
+		g.hosts[secret] = map[string]bool{}
+		for _, text := range g.beside[secret] {
+			for _, found := range governor.Hosts(text) {
+				g.hosts[secret][found] = true
+			}
+		}
+	}
+	return g.hosts[secret][host]
+}
+
+// Holds is true for any tool that was not declared, since nothing is known of it.
+func (g *Guard) Holds(name string) bool { return !g.streams[name] }
+
+// Review blocks a dangerous command, and says which secrets a call may get.
+func (g *Guard) Review(call router.Call) dialect.Review {
+	// Paths and hosts may be markers. Secrets stay markers, unless they are addresses themselves.
+	r := redact.Restorer{
+		Vault: g.vault, JSON: strings.HasPrefix(strings.TrimSpace(call.Arguments), "{"), Script: call.Name == dialect.ScriptTool,
+		Permit: func(e redact.Entry, _ string) bool { return strings.Contains(e.Value, "://") },
+	}
+	call.Arguments = r.Whole(call.Arguments)
+
+	if g.commands != "off" {
+		if rule, why := governor.Rate(call); rule != "" && g.commands == "block" {
+			g.note("command_blocked:" + rule)
+			return dialect.Review{Blocked: "sluice blocked a command that the model proposed (" + rule + "). " + why + " It was not run."}
+		} else if rule != "" {
+			g.note("command_flagged:" + rule)
+		}
+	}
+	if !g.Secrets {
+		return dialect.Review{}
+	}
+	hosts, network := governor.Destinations(call)
+	if !network {
+		return dialect.Review{}
+	}
+	if len(hosts) == 0 {
+		hosts = []string{"?"}
+	}
+	return dialect.Review{Permit: func(secret redact.Entry, _ string) bool { return g.permit(secret, hosts...) }}
+}
+
+// PermitInText says whether a secret may be restored outside a call. It fits [redact.Restorer.Permit].
+func (g *Guard) PermitInText(secret redact.Entry, host string) bool {
+	return host == "" || g.permit(secret, host)
+}
+
+func (g *Guard) permit(secret redact.Entry, hosts ...string) bool {
+	for _, host := range hosts {
+		if !governor.HostAllowed(g.allowed, host) && !g.stoodWith(secret.Value, host) {
+			g.note("secret_withheld")
+			return false
+		}
+	}
+	return true
+}
