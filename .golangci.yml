@@ -10,5 +10,8 @@ linters:
       # Test helpers hand responses on and close them in t.Cleanup.
       - path: _test\.go
         linters: [bodyclose]
+      # Such names are deprecated for other programs, not for sluice.
+      - text: "SA1019: .*the proxy's own plumbing"
+        linters: [staticcheck]
 formatters:
   enable: [gofmt]

@@ -5,6 +5,8 @@ import "sync"
 // An Archive keeps one client's latest values themselves, for conversations
 // whose earlier turns live at the provider and so cannot be read from the next
 // request. The zero Archive is ready for concurrent use.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 type Archive struct {
 	mu           sync.RWMutex
 	kept, former map[string]Entry

@@ -1,6 +1,6 @@
 package redact
 
-// A filter says of a few bytes that they were never added, or that they may have been.
+// A filter is a Bloom filter of three- or four-byte sequences: it can say for certain only that one was never added.
 type filter [256]uint64
 
 func (f *filter) add(gram uint32) {

@@ -12,6 +12,8 @@ import (
 // An Index finds known values again wherever they stand as whole tokens, in the same
 // letter case, and long secrets inside other tokens too. It keeps keyed hashes of them,
 // never the values. The zero Index is empty. Searches may run concurrently, but not beside Add.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 type Index struct {
 	seed   uint64
 	values int
@@ -24,16 +26,18 @@ type Index struct {
 
 	starts filter // each value's first three bytes
 	inside filter // every four bytes near a value's start
-	// Every value covers one of every stride places of a text with four bytes, so only those need a look.
+	// The search looks only at the four bytes at every stride-th place. Every value is long enough to cover one such place.
 	stride int
 }
 
 const (
 	minValue  = 3
 	maxStride = 8
+	// A search may hash this many bytes for each byte of its text, and each size that it tries counts as a few.
+	workPerByte, workPerTry = 2048, 32
 )
 
-// A value's head is the first of these that it is long enough for.
+// A value's head is its first 24 bytes, or its first three if it is shorter than that.
 var headLens = [...]int{24, minValue}
 
 // Len returns the number of values.
@@ -66,7 +70,7 @@ func (x *Index) add(kind detect.Kind, value string) bool {
 
 	class := slices.IndexFunc(headLens[:], func(head int) bool { return len(value) >= head })
 	x.heads[x.hash(value[:headLens[class]])] |= 1 << (len(value) % 64)
-	if at, listed := slices.BinarySearchFunc(x.sizes[class], len(value), func(a, b int) int { return b - a }); !listed {
+	if at, listed := slices.BinarySearchFunc(x.sizes[class], len(value), largestFirst); !listed {
 		x.sizes[class] = slices.Insert(x.sizes[class], at, len(value))
 	}
 
@@ -83,6 +87,9 @@ func (x *Index) hash(text string) uint64 { return xxh3.HashStringSeed(text, x.se
 
 // Find returns the known values in text, the longest at each place. They may overlap.
 // It leaves out those that lie within one of except, which are ordered by Start.
+//
+// Its time is linear. Where a text repeats the start of a long value so often that it could not
+// be, as in one name written a million times, the rest of the text is returned as one value.
 func (x *Index) Find(text string, except ...detect.Finding) []detect.Finding {
 	return x.find(text, standsApart, except)
 }
@@ -97,16 +104,16 @@ func (x *Index) find(text string, counts placeRule, except []detect.Finding) (fo
 	if x.values == 0 {
 		return nil
 	}
-	covered := 0
+	covered, work := 0, workPerByte*len(text)
 	search := func(from, to int) {
-		for i := from; i < min(to, len(text)+1-minValue); i++ {
+		for i := from; i < min(to, len(text)+1-minValue) && covered < len(text); i++ {
 			if !x.starts.mayHold(three(text[i : i+3])) {
 				continue
 			}
 			for ; len(except) > 0 && except[0].Start <= i; except = except[1:] {
 				covered = max(covered, except[0].End)
 			}
-			if f, ok := x.at(text, i, covered, counts); ok {
+			if f, ok := x.at(text, i, covered, counts, &work); ok {
 				found, covered = append(found, f), f.End
 			}
 		}
@@ -121,18 +128,27 @@ func (x *Index) find(text string, counts placeRule, except []detect.Finding) (fo
 	return found
 }
 
-// at returns the longest value that starts at start and reaches past covered.
-func (x *Index) at(text string, start, covered int, counts placeRule) (detect.Finding, bool) {
+// at returns the longest value that starts at start and reaches past covered. It takes the bytes that it hashes from work.
+func (x *Index) at(text string, start, covered int, counts placeRule, work *int) (detect.Finding, bool) {
 	for class, head := range headLens {
 		if start+head > len(text) || len(x.sizes[class]) == 0 {
 			continue
 		}
 		sizes := x.heads[x.hash(text[start:start+head])]
-		for i := 0; sizes != 0 && i < len(x.sizes[class]); i++ {
-			size := x.sizes[class][i]
+		if sizes == 0 {
+			continue
+		}
+		fitting, _ := slices.BinarySearchFunc(x.sizes[class], len(text)-start, largestFirst)
+		for _, size := range x.sizes[class][fitting:] {
 			end := start + size
-			if sizes>>(size%64)&1 == 0 || end > len(text) || end <= covered {
+			if end <= covered {
+				break
+			}
+			if *work -= workPerTry; sizes>>(size%64)&1 == 0 {
 				continue
+			}
+			if *work -= size; *work < 0 && class == 0 {
+				return detect.Finding{Kind: x.strictestKind(), Start: start, End: len(text), Rule: "repeat"}, true
 			}
 			if kind, ok := x.known[x.hash(text[start:end])]; ok {
 				if f := (detect.Finding{Kind: x.kinds[kind], Start: start, End: end, Rule: "repeat"}); counts(text, f) {
@@ -142,4 +158,11 @@ func (x *Index) at(text string, start, covered int, counts placeRule) (detect.Fi
 		}
 	}
 	return detect.Finding{}, false
+}
+
+func largestFirst(a, b int) int { return b - a }
+
+// strictestKind is the kind of a stretch that may hold any of the values.
+func (x *Index) strictestKind() detect.Kind {
+	return x.kinds[max(slices.IndexFunc(x.kinds, func(kind detect.Kind) bool { return Entry{Kind: kind}.Secret() }), 0)]
 }

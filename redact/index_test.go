@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,5 +92,31 @@ func TestMemoryAndArchiveForgetTheOldest(t *testing.T) {
 		if _, kept := a.Recall(e.suffix()); kept != want || (len(m.Find(e.Value)) > 0) != want {
 			t.Errorf("value %d: known should be %v", i, want)
 		}
+	}
+}
+
+func TestARepetitiveTextIsHiddenWithoutTryingEveryPlace(t *testing.T) {
+	var x Index
+	x.Add(detect.Person, strings.Repeat("Ana Ruiz ", 50_000)+"Ana")
+	text := "Hello " + strings.Repeat("Ana Ruiz ", 100_000)
+	found := x.Find(text)
+	if merged := detect.Merge(found); len(found) > 10_000 || len(merged) != 1 || merged[0].Start != len("Hello ") || merged[0].End != len(text) {
+		t.Errorf("%d findings, merged into %v", len(found), merged)
+	}
+}
+
+// Tokens share their first bytes and differ in length, as those in a real log do.
+func TestManyValuesWithOneHeadAreEachFoundExactly(t *testing.T) {
+	var x Index
+	var log strings.Builder
+	const tokens = 1000
+	for i := range tokens {
+		token := fmt.Sprintf("eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.%d%s", i, strings.Repeat("q", 200+i))
+		x.Add(detect.Secret, token)
+		log.WriteString("GET / " + token + " 200\n")
+	}
+	found := x.Find(log.String())
+	if len(found) != tokens || found[tokens-1].End != log.Len()-len(" 200\n") {
+		t.Errorf("%d findings", len(found))
 	}
 }

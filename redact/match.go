@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A marker's core is what stands between its brackets. Models change its letter
 // case and escape its underscores for Markdown.
@@ -15,6 +18,8 @@ const (
 )
 
 // Mentions is a quick test that is true for every text with a whole marker in it.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func Mentions(text string) bool { return nextOpening(text, 0) >= 0 }
 
 // nextOpening returns where the next core might start, or -1. It hops from
@@ -36,7 +41,7 @@ func nextOpening(text string, from int) int {
 // maxCore bounds what is held back; kinds are at most 40 bytes.
 const maxCore = 128
 
-// match reads the core that text starts with.
+// match reads the core that text starts with. It is partial if text ends before any core could.
 func (v *Vault) match(text string) (entry Entry, size int, state matchState) {
 	if len(text) < len(opening) {
 		if strings.EqualFold(text, opening[:len(text)]) {
@@ -50,14 +55,14 @@ func (v *Vault) match(text string) (entry Entry, size int, state matchState) {
 	}
 	kind := strings.ReplaceAll(text[len(opening):end], `\`, "")
 	if end == len(text) {
-		return Entry{}, 0, v.couldBecome(kind)
+		return Entry{}, 0, partial
 	}
 	if text[end] != ':' {
 		return Entry{}, 0, none
 	}
 	size = end + 1 + suffixLen
 	if size > len(text) {
-		return Entry{}, 0, v.couldBecome(kind + text[end:])
+		return Entry{}, 0, partial
 	}
 	entry, ok := v.lookup(strings.ToLower(text[end+1 : size]))
 	if !ok || !strings.EqualFold(kind, string(entry.Kind)) {
@@ -76,17 +81,20 @@ func (v *Vault) lookup(suffix string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// couldBecome tells whether any marker continues its opening with begun.
-func (v *Vault) couldBecome(begun string) matchState {
-	if v.Recall != nil {
-		return partial
+// couldBecome reports whether one of the vault's markers starts with a partial core.
+func (v *Vault) couldBecome(core string) bool {
+	if v.Recall != nil || len(core) < len(opening) {
+		return true
 	}
-	for _, e := range v.entries {
-		if rest := e.Marker[1+len(opening):]; len(rest) > len(begun) && strings.EqualFold(rest[:len(begun)], begun) {
-			return partial
+	if len(v.sorted) != len(v.entries) {
+		for _, e := range v.entries[len(v.sorted):] {
+			v.sorted = append(v.sorted, strings.ToLower(e.Marker[1+len(opening):]))
 		}
+		slices.Sort(v.sorted)
 	}
-	return none
+	begun := strings.ToLower(strings.ReplaceAll(core[len(opening):], `\`, ""))
+	i, _ := slices.BinarySearch(v.sorted, begun)
+	return i < len(v.sorted) && strings.HasPrefix(v.sorted[i], begun)
 }
 
 func isAlnum(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) }

@@ -14,7 +14,9 @@ const (
 
 // A Memory knows the values that were lately restored for one client, as keyed
 // hashes. They come back in the conversation's history, perhaps without the
-// words that gave them away. The zero Memory is ready for concurrent use.
+// context by which a detector found them. The zero Memory is ready for concurrent use.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 type Memory struct {
 	mu           sync.RWMutex
 	newer, older *Index

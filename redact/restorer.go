@@ -109,8 +109,10 @@ func (r *Restorer) read(text string, final bool) (value string, secret bool, siz
 		return "", false, 0, none
 	}
 	entry, size, state := r.Vault.match(core)
-	if state != whole {
-		return "", false, 0, min(state, wait)
+	if state == partial && !final && r.Vault.couldBecome(core) {
+		return "", false, 0, partial
+	} else if state != whole {
+		return "", false, 0, none
 	}
 	// With one bracket only, this is no match; the bare core matches next.
 	rest := core[size:]

@@ -56,6 +56,7 @@ type Vault struct {
 	entries  []Entry
 	byValue  map[string]int32
 	bySuffix map[string]int32
+	sorted   []string // the markers past their opening, in lower case, once a stream has ended a piece inside one
 }
 
 // NewVault returns an empty vault. Vaults with different scopes give one value
@@ -69,6 +70,8 @@ func (v *Vault) Entries() []Entry { return v.entries }
 func (v *Vault) Empty() bool { return v == nil || len(v.entries) == 0 && v.Recall == nil }
 
 // Grow makes room in an empty vault for about n values, which saves memory where they are many.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func (v *Vault) Grow(n int) {
 	if len(v.entries) == 0 {
 		v.entries, v.byValue, v.bySuffix = make([]Entry, 0, n), make(map[string]int32, n), make(map[string]int32, n)
@@ -134,6 +137,8 @@ func (v *Vault) Restore(text string) string {
 }
 
 // Literals finds the places where text already spells one of the vault's markers.
+//
+// Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func (v *Vault) Literals(text string) []detect.Finding {
 	var found []detect.Finding
 	for at := nextOpening(text, 0); at >= 0; at = nextOpening(text, at+1) {

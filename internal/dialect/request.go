@@ -37,7 +37,8 @@ type Request struct {
 	Definitions []Tool
 
 	choices    int
-	schemaKeys map[string]bool // of Definitions, once asked for
+	schemaKeys map[string]bool       // of Definitions, once asked for
+	readsFile  map[*router.Call]bool // likewise
 	body       []byte
 	places     []place // one for each of Texts
 	thoughts   []thought

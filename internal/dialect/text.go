@@ -56,7 +56,7 @@ func (r *Request) Value(i int, f detect.Finding) string {
 		return spelled
 	}
 	if !p.parsed {
-		p.parsed, p.serialised = true, IsJSON([]byte(t.Value)) && (t.Call == nil || !mayReadFile(t.Call))
+		p.parsed, p.serialised = true, IsJSON([]byte(t.Value)) && (t.Call == nil || !r.mayReadFile(t.Call))
 	}
 	if v, err := jsonscan.Parse([]byte(`"` + spelled + `"`)); err == nil && p.serialised {
 		return v.Str()
@@ -64,14 +64,21 @@ func (r *Request) Value(i int, f detect.Finding) string {
 	return spelled
 }
 
-// mayReadFile goes by the call's name and the names of its arguments.
-func mayReadFile(call *router.Call) bool {
+// mayReadFile guesses from the call's name and the names of its arguments, once for all of its results.
+func (r *Request) mayReadFile(call *router.Call) bool {
+	if reads, known := r.readsFile[call]; known {
+		return reads
+	}
 	names := []string{call.Name}
 	arguments, err := jsonscan.ParseLenient([]byte(call.Arguments))
 	for member := range arguments.All() {
 		names = append(names, member.Key())
 	}
-	return err != nil && call.Arguments != "" || slices.ContainsFunc(names, fileWord().MatchString)
+	if r.readsFile == nil {
+		r.readsFile = map[*router.Call]bool{}
+	}
+	r.readsFile[call] = err != nil && call.Arguments != "" || slices.ContainsFunc(names, fileWord().MatchString)
+	return r.readsFile[call]
 }
 
 var fileWord = sync.OnceValue(func() *regexp.Regexp {

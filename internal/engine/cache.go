@@ -43,7 +43,7 @@ func (c *cachedDetector) Detect(ctx context.Context, text string) ([]detect.Find
 
 type cacheCounts struct {
 	CacheHits, CacheMisses atomic.Int64
-	// long marks a conversation under way, whose every text will come again, however short.
+	// long marks a conversation under way. Its texts will all come again, so even short ones are cached.
 	long bool
 }
 

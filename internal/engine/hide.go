@@ -16,7 +16,7 @@ const hint = "Some values in this conversation were replaced by placeholders in 
 	"and wherever that value belongs in your answer or a tool call, copy its placeholder exactly, brackets included. Do not remark on them."
 
 // hide works out what the cloud must not see, and the edits that put markers in its place.
-func hide(_ context.Context, j *Job) error {
+func hide(ctx context.Context, j *Job) error {
 	j.Findings, j.Decision.Findings = byText(j.Decision.Findings, len(j.Request.Texts)), nil
 	if j.Decision.Level < router.S3 && len(j.Decision.PrivateTurns) > 0 {
 		j.Draft.Withheld = map[int]bool{}
@@ -29,7 +29,9 @@ func hide(_ context.Context, j *Job) error {
 	if !slices.ContainsFunc(j.Findings, func(found []detect.Finding) bool { return len(found) > 0 }) {
 		return nil
 	}
-	j.spread()
+	if err := j.spread(ctx); err != nil {
+		return err
+	}
 	j.mark()
 	if len(j.Draft.Markers) > 0 && j.Decision.Level < router.S2 {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
@@ -76,7 +78,7 @@ func (j *Job) recognise() {
 }
 
 // spread finds each value wherever else it stands, and leaves every text's findings merged.
-func (j *Job) spread() {
+func (j *Job) spread(ctx context.Context) error {
 	texts := j.Request.Texts
 	var known redact.Index
 	for i, findings := range j.Findings {
@@ -85,6 +87,9 @@ func (j *Job) spread() {
 		}
 	}
 	for i, findings := range j.Findings {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		find := known.Find
 		if dialect.ByModel(&texts[i]) {
 			find = known.FindRestored
@@ -96,6 +101,7 @@ func (j *Job) spread() {
 		j.Findings[i] = findings
 	}
 	j.Vault.Grow(known.Len())
+	return nil
 }
 
 func areMerged(findings []detect.Finding) bool {
