@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -199,5 +200,55 @@ func TestCallsThatShareAnIndexAreReviewedEach(t *testing.T) {
 	holds(t, resp.joined("choices.0.delta.content"), "sluice blocked")
 	for index, want := range []string{`{"city":"Oslo"}`, `{"command":"ls"}`, ""} {
 		equal(t, "arguments", resp.joined(fmt.Sprintf("choices.0.delta.tool_calls.#(index==%d).function.arguments", index)), want)
+	}
+}
+
+// Whatever its tool's schema, a dangerous command never arrives whole, and a harmless call does.
+func TestAStreamedCallGetsTheVerdictOfAWholeOne(t *testing.T) {
+	named := obj{"title": obj{"type": "string"}}
+	for kind, c := range map[string]struct {
+		schema obj
+		told   string
+	}{
+		"any arguments":  {obj{"type": "object", "properties": named, "additionalProperties": true}, ""},
+		"no properties":  {obj{"type": "object"}, ""},
+		"an open object": {obj{"type": "object", "properties": obj{"options": obj{"type": "object"}}}, ""},
+		"only a title":   {obj{"type": "object", "properties": named}, "command_blocked"},
+	} {
+		for name, tool := range map[string]obj{
+			"chat":      {"type": "function", "function": obj{"name": "note", "parameters": c.schema}},
+			"responses": {"type": "function", "name": "note", "parameters": c.schema},
+			"messages":  {"name": "note", "input_schema": c.schema},
+		} {
+			t.Run(kind+" in "+name, func(t *testing.T) {
+				r, d := newRig(t, ""), dialects[name]
+				ask := func(arguments string, stream bool) response {
+					r.script(func(fakecloud.Request) fakecloud.Reply {
+						return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "note", Arguments: arguments}}}
+					})
+					body := d.request("hi")
+					body["tools"], body["stream"] = list{tool}, stream
+					return r.post(d.path, body)
+				}
+				const dangerous, harmless = `{"command":"rm -rf ~"}`, `{"title":"rm -rf ~"}`
+				holds(t, ask(dangerous, false).get(d.text).Str, "sluice blocked")
+				resp := ask(dangerous, true)
+				holds(t, resp.body, "sluice blocked")
+				equal(t, "the call parses", gjson.Valid(resp.joined(d.argumentsBit)), false)
+				equal(t, "error", resp.joined("error.code"), c.told)
+				equal(t, "a harmless call", ask(harmless, true).joined(d.argumentsBit), harmless)
+			})
+		}
+	}
+}
+
+func TestACallTooDeepToReviewIsNotDelivered(t *testing.T) {
+	r := newRig(t, "")
+	r.script(func(fakecloud.Request) fakecloud.Reply {
+		return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "bash", Arguments: `{"command":"rm -rf ~","x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}"}}}
+	})
+	for _, model := range []string{"m", "openai/m"} {
+		resp := r.post("/v1/messages", obj{"model": model, "messages": list{user("hi")}})
+		equal(t, model, resp.StatusCode, http.StatusBadGateway)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 	"github.com/sluice-proxy/sluice/internal/httpbody"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
@@ -140,16 +141,27 @@ func (r *Reply) readError(req *Request) error {
 	return nil
 }
 
-func (r *Reply) readAnswer(req *Request) (err error) {
-	switch err = r.read(req, maxAnswerBytes); {
-	case err != nil:
-	case r.Translation != nil:
+func (r *Reply) readAnswer(req *Request) error {
+	err := r.read(req, maxAnswerBytes)
+	if err == nil && r.Translation != nil {
 		r.Header.Set("Content-Type", "application/json")
 		r.Body, err = r.Translation.Whole(r.Body)
-	case !bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("{")) || !dialect.IsJSON(r.Body):
-		err = translate.ErrGarbage
+	}
+	if err == nil && (!bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("{")) || !isReadable(r.Body, req.Dialect)) {
+		return translate.ErrGarbage
 	}
 	return err
+}
+
+// isReadable reports whether an answer is JSON. One that may hold tool calls must also be within
+// jsonscan's depth, or a call nested deeply enough would pass without a review.
+func isReadable(body []byte, d *dialect.Dialect) bool {
+	if d.Converses() {
+		if _, err := jsonscan.ParseLenient(body); !errors.Is(err, jsonscan.ErrTooMany) {
+			return err == nil
+		}
+	}
+	return dialect.IsJSON(body)
 }
 
 func (r *Reply) readFreeForm(req *Request, mustBeJSON bool) error {
