@@ -276,7 +276,7 @@ type Admin struct {
 type Limits struct {
 	// The largest request body, after decompression. At most 1 GiB.
 	MaxBodyBytes int64 `json:"max_body_bytes"`
-	// The total size of request bodies in memory at once. More wait briefly, then get a 503.
+	// The memory for requests at once: their bodies as they arrive, their JSON values, and large answers that are read whole. More wait briefly, then get a 503.
 	MaxBytesInFlight int64 `json:"max_bytes_in_flight"`
 	// For connecting to a provider.
 	ConnectTimeout Duration `json:"connect_timeout"`
@@ -286,7 +286,7 @@ type Limits struct {
 	IdleTimeout Duration `json:"idle_timeout"`
 	// For a client to send its body, and to take each piece of the answer.
 	ClientTimeout Duration `json:"client_timeout"`
-	// For streams to finish after SIGTERM.
+	// For answers to finish after SIGTERM. A stream that takes longer ends in an error event.
 	ShutdownGrace Duration `json:"shutdown_grace"`
 }
 
