@@ -144,6 +144,9 @@ func TestRunLetsAStreamFinishAndAuditsIt(t *testing.T) {
 	said, err := r.streamAround("write to "+email, func() {
 		go r.stop()
 		r.awaitLog("stopping")
+		equal(t, "/readyz", r.do("GET", "/readyz", "").StatusCode, http.StatusServiceUnavailable)
+		equal(t, "/healthz", r.do("GET", "/healthz", "").StatusCode, http.StatusOK)
+		equal(t, "a new request", r.chat("m", "hi").get("error.code").Str, "shutting_down")
 	})
 	succeed(t, err)
 	equal(t, "answer", said, "write to "+email)
@@ -153,17 +156,24 @@ func TestRunLetsAStreamFinishAndAuditsIt(t *testing.T) {
 
 func TestRunAuditsAStreamThatItCuts(t *testing.T) {
 	r := runWith(t, "audit: {path: audit.jsonl}\nlimits: {shutdown_grace: 1ms}")
-	_, err := r.streamAround("a long, long answer", func() {
+	resp := r.respondAround("a long, long answer", func() {
 		r.stop()
-		holds(t, fileText(t, filepath.Join(filepath.Dir(r.file), "audit.jsonl")), `"stream":true`)
+		holds(t, fileText(t, filepath.Join(filepath.Dir(r.file), "audit.jsonl")), `"stream":true`, `"error":"shutting_down"`)
 	})
-	if err == nil {
+	equal(t, "the last event", resp.joined("error.code"), "shutting_down")
+	if resp.err == nil {
 		t.Error("half an answer looks whole")
 	}
 }
 
 // streamAround has the cloud echo a text, and calls meanwhile once the client has the stream's start.
 func (r *running) streamAround(text string, meanwhile func()) (string, error) {
+	r.t.Helper()
+	resp := r.respondAround(text, meanwhile)
+	return resp.joined("choices.0.delta.content"), resp.err
+}
+
+func (r *running) respondAround(text string, meanwhile func()) response {
 	r.t.Helper()
 	resume := make(chan struct{})
 	r.openai.Override = func(w http.ResponseWriter, _ *http.Request, req fakecloud.Request) bool {
@@ -186,5 +196,5 @@ func (r *running) streamAround(text string, meanwhile func()) (string, error) {
 		meanwhile()
 	}()
 	body, err := io.ReadAll(resp.Body)
-	return response{body: string(body)}.joined("choices.0.delta.content"), err
+	return response{resp, string(body), err}
 }

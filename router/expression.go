@@ -26,12 +26,12 @@ type facts struct {
 	Headers  map[string]string `expr:"headers"`
 }
 
-// usage notes which facts an expression reads, so that dear ones are worked out only for it.
-type usage struct {
+// references notes which facts an expression reads, so that costly ones are worked out only if needed.
+type references struct {
 	variables, literals []string
 }
 
-func (u *usage) Visit(node *ast.Node) {
+func (u *references) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.IdentifierNode:
 		u.variables = append(u.variables, n.Value)
@@ -43,7 +43,7 @@ func (u *usage) Visit(node *ast.Node) {
 // Expression returns a router that decides then for requests of which when, in
 // the expr language, is true. docs/routing.md lists its variables.
 func Expression(when string, then Decision) (Router, error) {
-	var uses usage
+	var uses references
 	program, err := expr.Compile(when, expr.Env(facts{}), expr.AsBool(), expr.Patch(&uses))
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func Expression(when string, then Decision) (Router, error) {
 	}), nil
 }
 
-func (u *usage) gather(req *Request) facts {
+func (u *references) gather(req *Request) facts {
 	f := facts{Level: req.SoFar.Level.String(), Tier: string(req.SoFar.Tier), Score: req.SoFar.Score, Model: req.Model, Tools: req.Tools}
 	wantsChars, wantsText := slices.Contains(u.variables, "chars"), slices.Contains(u.variables, "text")
 	var texts []string

@@ -113,7 +113,7 @@ func (p *Pipeline) merge(votes []vote) Decision {
 	var level, block, redirect, tier *vote
 	for i := range votes {
 		v := &votes[i]
-		// An equal level explains the decision better if it withheld turns.
+		// Where no vote raises the level, one that withheld turns gives the reason.
 		if v.Level > d.Level || level == nil && len(v.PrivateTurns) > 0 {
 			d.Level, level = max(d.Level, min(v.Level, S3)), v
 		}

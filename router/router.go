@@ -61,7 +61,7 @@ func ParseLevel(name string) (Level, bool) {
 // A Tier says how hard a request is.
 type Tier = complexity.Tier
 
-// The tiers, from cheap to dear.
+// The tiers, from cheap to costly.
 const (
 	Simple    = complexity.Simple
 	Medium    = complexity.Medium
@@ -70,7 +70,7 @@ const (
 	Reasoning = complexity.Reasoning
 )
 
-// Tiers returns the tiers, from cheap to dear.
+// Tiers returns the tiers, from cheap to costly.
 func Tiers() []Tier { return []Tier{Simple, Medium, Complex, Research, Reasoning} }
 
 // ParseTier reads a tier's name in any letter case.

@@ -93,7 +93,7 @@ func writeAnswer(a *translate.Answer) (obj, error) {
 }
 
 // Completion returns a whole answer of one choice.
-func Completion(a *translate.Answer, object string, choice obj) obj {
+func Completion(a *translate.Answer, object string, choice translate.Object) translate.Object {
 	return envelope(a, object, choice).With("usage", writeUsage(a.Usage))
 }
 

@@ -39,7 +39,7 @@ func writeRequest(r *translate.Request) obj {
 }
 
 // WriteTools returns tool definitions as chat completions spells them.
-func WriteTools(tools []translate.Tool) []obj {
+func WriteTools(tools []translate.Tool) []translate.Object {
 	var out []obj
 	for _, t := range tools {
 		f := obj{"name": t.Name, "parameters": t.Schema}.With("description", t.Description)
