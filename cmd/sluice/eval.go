@@ -44,12 +44,14 @@ func evalPrivacyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "privacy FILE",
 		Short: "Score detection",
-		Long: `Score detection. Each line of FILE is {"text", "level", "spans": [{"start", "end", "kind"}]}.
-Offsets count code points. A span of kind OTHER may be hidden or not.`,
+		Long: `Score detection. Each line of FILE is {"text", "level", "source", "spans": [{"start", "end", "kind"}]}.
+Offsets count code points. A span of kind OTHER may be hidden or not. With several sources, such as
+languages or departments, each gets its own scores. The misses come last, and quote the text.`,
 		Example: "  sluice eval privacy --config sluice.yaml labelled.jsonl",
 	}
+	misses := cmd.Flags().Int("misses", 50, "show at most this many misses")
 	return scoring(cmd, func(e *engine.Engine, rows io.Reader) error {
-		return eval.Privacy(cmd.OutOrStdout(), rows, func(text string) (string, []detect.Finding, error) {
+		return eval.Privacy(cmd.OutOrStdout(), rows, *misses, func(text string) (string, []detect.Finding, error) {
 			job, err := e.CheckText(cmd.Context(), text)
 			if err != nil {
 				return "", nil, err

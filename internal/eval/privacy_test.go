@@ -31,7 +31,7 @@ func TestPrivacyCountsCodePointsAndWholeValues(t *testing.T) {
 	rows := "\ufeff" + `{"text":"éé ab-c de","level":"S2","spans":[{"start":3,"end":7,"kind":"A"},{"start":8,"end":10,"kind":"B"}]}` +
 		"\r\n\r\n" + `{"text":"fine","level":"s1"}` + "\n" + `{"text":"chart","level":"S3"}`
 	var out strings.Builder
-	err := Privacy(&out, strings.NewReader(rows), func(text string) (string, []detect.Finding, error) {
+	err := Privacy(&out, strings.NewReader(rows), 0, func(text string) (string, []detect.Finding, error) {
 		level := map[string]string{"fine": "S1", "chart": "S3", "éé ab-c de": "S2"}[text]
 		return level, []detect.Finding{{Start: 2, End: 7}, {Start: 8, End: 11}}, nil
 	})
@@ -59,7 +59,7 @@ func TestPrivacyNamesTheBadLine(t *testing.T) {
 		`{"text":"a"}`:                           `needs a "level"`,
 		`{"text":"a","level":"S2","spans":[{}]}`: "whole numbers",
 	} {
-		if err := Privacy(&bytes.Buffer{}, strings.NewReader(rows), builtin(t)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Privacy(&bytes.Buffer{}, strings.NewReader(rows), 0, builtin(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", rows, err, want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestBuiltinOnPublicData(t *testing.T) {
 		}
 		rows.Write(append(data, '\n'))
 	}
-	if err := Privacy(&out, &rows, builtin(t)); err != nil {
+	if err := Privacy(&out, &rows, 0, builtin(t)); err != nil {
 		t.Fatal(err)
 	}
 	t.Log("\n", &out)

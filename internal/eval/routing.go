@@ -55,7 +55,7 @@ func readOutcomes(rows io.Reader, score func(string) (float64, error)) (outcomes
 		Weak   *float64 `json:"weak"`
 		Strong *float64 `json:"strong"`
 	}
-	err = eachRow(rows, func(r row) error {
+	err = eachRow(rows, func(_ int, r row) error {
 		if r.Text == nil || r.Weak == nil || r.Strong == nil || *r.Weak < 0 || *r.Strong < 0 {
 			return errors.New(`a row needs "text", and marks of 0 or more in "weak" and "strong"`)
 		}

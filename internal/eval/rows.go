@@ -13,7 +13,7 @@ import (
 )
 
 // eachRow calls use with every row of a JSON Lines file. Errors name the line and never quote it.
-func eachRow[Row any](r io.Reader, use func(Row) error) error {
+func eachRow[Row any](r io.Reader, use func(line int, row Row) error) error {
 	lines, rows := bufio.NewReader(r), 0
 	for number, last := 1, false; !last; number++ {
 		line, err := lines.ReadBytes('\n')
@@ -33,7 +33,7 @@ func eachRow[Row any](r io.Reader, use func(Row) error) error {
 			}
 			return fmt.Errorf("line %d is not a JSON object; write one object on each line", number)
 		}
-		if err := use(row); err != nil {
+		if err := use(number, row); err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 		rows++
