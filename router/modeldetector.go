@@ -1,7 +1,6 @@
 package router
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,14 +11,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/chunked"
 )
 
 // PrivateByModel is the rule of a finding that covers a passage which the model
 // detector holds private as a whole. Give it S3 in [Privacy.Rules].
 const PrivateByModel = "model.private"
 
-// A chunk fits a small model's attention. Chunks overlap so that none cuts a value in two.
-const chunkBytes, chunkOverlap = 4000, 300
+// A chunk fits a small model's attention.
+const chunkBytes = 4000
 
 var valueKinds = []detect.Kind{
 	detect.Person, detect.Email, detect.Phone, detect.Address, detect.DOB, detect.IP, detect.Card,
@@ -45,30 +45,11 @@ func ModelDetector(ask Ask, prompt string, limit time.Duration) detect.Detector 
 }
 
 func (m *modelDetector) Detect(ctx context.Context, text string) ([]detect.Finding, error) {
-	var found []detect.Finding
-	for start := 0; ; {
-		end := runeStart(text, min(start+chunkBytes, len(text)))
-		inChunk, err := m.read(ctx, text[start:end])
-		if err != nil {
-			return nil, fmt.Errorf("the model detector could not read the request: %w", err)
-		}
-		for _, f := range inChunk {
-			f.Start, f.End = f.Start+start, f.End+start
-			found = append(found, f)
-		}
-		if end == len(text) {
-			slices.SortFunc(found, func(a, b detect.Finding) int { return cmp.Compare(a.Start, b.Start) })
-			return found, nil
-		}
-		start = runeStart(text, end-chunkOverlap)
+	found, err := chunked.Detect(text, chunkBytes, func(chunk string) ([]detect.Finding, error) { return m.read(ctx, chunk) })
+	if err != nil {
+		return nil, fmt.Errorf("the model detector could not read the request: %w", err)
 	}
-}
-
-func runeStart(text string, i int) int {
-	for n := 0; n < utf8.UTFMax && i < len(text) && !utf8.RuneStart(text[i]); n++ {
-		i--
-	}
-	return i
+	return found, nil
 }
 
 func (m *modelDetector) read(ctx context.Context, chunk string) ([]detect.Finding, error) {

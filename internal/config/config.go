@@ -151,12 +151,30 @@ type Privacy struct {
 	Unscannable string `json:"unscannable" enum:"allow,local,block"`
 	// Rules that raise the level.
 	Rules Rules `json:"rules"`
-	// The detectors at each checkpoint: rules (all embedded detection) and model.
+	// Outside detectors that speak Presidio's /analyze API, by name. They see the real text.
+	Detectors map[string]Detector `json:"detectors"`
+	// The detectors at each checkpoint: rules (all embedded detection), model, and those in detectors.
 	Checkpoints Checkpoints `json:"checkpoints"`
 	// The local model of the model detector. Empty: local.model.
 	DetectorModel string `json:"detector_model"`
 	// How long it may take for each 4 KB of text.
 	DetectorTimeout Duration `json:"detector_timeout"`
+}
+
+// Detector is a service that finds values. It runs at the checkpoints that list its name.
+type Detector struct {
+	// Where it listens, such as http://127.0.0.1:5002.
+	URL string `json:"url"`
+	// The language that it is told the texts are in. Empty: en.
+	Language string `json:"language,omitempty"`
+	// The lowest score that counts, up to 1. 0: 0.35.
+	Threshold float64 `json:"threshold,omitempty"`
+	// The entities to ask for. Empty: all but DATE_TIME, LOCATION, NRP, ORGANIZATION and URL.
+	Entities []string `json:"entities,omitempty"`
+	// Headers to send, such as a key.
+	Headers map[string]Secret `json:"headers,omitempty"`
+	// How long it may take for each 32 KB of text. 0: 30s.
+	Timeout Duration `json:"timeout,omitempty"`
 }
 
 // CustomKind says how to find a kind of your own.
@@ -192,11 +210,11 @@ type ToolRule struct {
 // Checkpoints lists the detectors of each part of a conversation.
 type Checkpoints struct {
 	// Users' messages, and all else that is no tool call or result.
-	UserMessage []string `json:"user_message" enum:"rules,model"`
+	UserMessage []string `json:"user_message"`
 	// Tool calls' arguments.
-	ToolCall []string `json:"tool_call" enum:"rules,model"`
+	ToolCall []string `json:"tool_call"`
 	// Tools' results.
-	ToolResult []string `json:"tool_result" enum:"rules,model"`
+	ToolResult []string `json:"tool_result"`
 }
 
 // Redact configures markers.

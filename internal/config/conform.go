@@ -75,7 +75,7 @@ func conformEntries(entries map[string]any, t reflect.Type, path string, tag ref
 			key = strings.ToUpper(key)
 		case keys != "":
 			key, known = strings.ToUpper(key), strings.Split(keys, ",")
-		case t.Elem() == reflect.TypeFor[Provider]():
+		case t.Elem() == reflect.TypeFor[Provider](), t.Elem() == reflect.TypeFor[Detector]():
 			key = strings.ToLower(key)
 		}
 		at := slices.Index(known, key)

@@ -15,6 +15,11 @@ func (c *Config) YAML() ([]byte, error) {
 		p.BaseURL = withoutSecrets(p.BaseURL)
 		shown.Providers[name] = p
 	}
+	shown.Privacy.Detectors = maps.Clone(c.Privacy.Detectors)
+	for name, d := range shown.Privacy.Detectors {
+		d.URL = withoutSecrets(d.URL)
+		shown.Privacy.Detectors[name] = d
+	}
 	return yaml.MarshalWithOptions(&shown, yaml.IndentSequence(true))
 }
 

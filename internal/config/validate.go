@@ -50,6 +50,7 @@ func (c *Config) validate() error {
 		p.add("governor.loop.repeats must be 0 (off), or from 2 to governor.loop.window")
 	}
 	c.validateProviders(&p)
+	c.validateDetectors(&p)
 	c.validateModels(&p)
 	c.validateKinds(&p)
 	return p.join()
@@ -62,12 +63,17 @@ func checkAddress(p *problems, key, address string) {
 	}
 }
 
+func isHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
 func (c *Config) validateProviders(p *problems) {
 	if len(c.Providers) == 0 {
 		p.add("providers is empty; add one, or choose a preset")
 	}
 	for name, provider := range c.Providers {
-		if u, err := url.Parse(provider.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		if !isHTTP(provider.BaseURL) {
 			p.add("providers.%s.base_url must be a URL such as https://api.example.com/v1", name)
 		}
 		if strings.Contains(name, "/") {
@@ -127,14 +133,9 @@ func (c *Config) validateModels(p *problems) {
 	if c.Routing.Judge != "embedded" && c.Routing.JudgeModel == "" && c.Local.Model == "" {
 		p.add("routing.judge is %s, which needs routing.judge_model or local.model", c.Routing.Judge)
 	}
-	if c.Privacy.Checkpoints.UseModel() && c.Privacy.DetectorModel == "" && c.Local.Model == "" {
+	if c.Privacy.Checkpoints.Use("model") && c.Privacy.DetectorModel == "" && c.Local.Model == "" {
 		p.add("privacy.checkpoints uses the model detector, which needs privacy.detector_model or local.model")
 	}
-}
-
-// UseModel reports whether any checkpoint uses the model detector.
-func (c Checkpoints) UseModel() bool {
-	return slices.Contains(slices.Concat(c.UserMessage, c.ToolCall, c.ToolResult), "model")
 }
 
 func (c *Config) validateKinds(p *problems) {

@@ -20,10 +20,11 @@ import (
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/presidio"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
-// A Doctor examines one engine. It sends no prompt anywhere.
+// A Doctor examines one engine. It sends none of the user's text anywhere.
 type Doctor struct {
 	Out io.Writer
 	// Pull, if not nil, has missing Ollama models pulled, and receives the progress bar.
@@ -58,6 +59,9 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 		isDefault := name == e.Planner.DefaultProvider(dialect.OpenAI) || name == e.Planner.DefaultProvider(dialect.Anthropic)
 		d.provider(ctx, e.Providers[name], isDefault, ofProvider)
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Privacy.Detectors)) {
+		d.detector(ctx, name, c.Privacy)
+	}
 	if c.Local.Model == "" {
 		d.note("local.model is not set, so private (S3) requests are refused")
 	}
@@ -70,6 +74,16 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 		return fmt.Errorf("%d of the checks failed", d.failures)
 	}
 	return nil
+}
+
+func (d *Doctor) detector(ctx context.Context, name string, privacy config.Privacy) {
+	if !privacy.Checkpoints.Use(name) {
+		d.note("detector %s reads nothing; add it to a list in privacy.checkpoints", name)
+	} else if _, err := presidio.New(name, privacy).Detect(ctx, "Hello."); err != nil {
+		d.fail("%v", err)
+	} else {
+		d.ok("detector %s", name)
+	}
 }
 
 // canListen makes the checks of the configuration that only serving needs.

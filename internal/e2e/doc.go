@@ -6,4 +6,5 @@
 //	SLUICETEST_OLLAMA_MODELS   its models folder, for an ollama from PATH that the test may kill
 //	SLUICETEST_PYTHON          a Python with .ci/requirements.txt
 //	SLUICETEST_NODE_MODULES    the node_modules of .ci/package.json
+//	SLUICETEST_SPACY_MODEL     the folder of an English spaCy model, for Presidio
 package e2e

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/governor"
 	"github.com/sluice-proxy/sluice/internal/local"
+	"github.com/sluice-proxy/sluice/internal/presidio"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -37,13 +38,18 @@ func (e *Engine) newPipeline(custom []router.Step) (*router.Pipeline, error) {
 		{Name: "privacy", Weight: 100, Router: rules},
 		{Name: "classifier", Weight: router.FastWeight, Router: router.Complexity{Bias: c.Routing.Bias}},
 	}
-	if c.Privacy.Checkpoints.UseModel() {
+	if c.Privacy.Checkpoints.Use("model") {
 		prompt, err := c.Prompt("detector")
 		if err != nil {
 			return nil, err
 		}
 		detector := router.ModelDetector(e.ask(c.Privacy.DetectorModel), prompt, time.Duration(c.Privacy.DetectorTimeout))
 		builtin = append(builtin, router.Step{Name: "detector", Router: e.privacy("model", cached(detector, 0))})
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Privacy.Detectors)) {
+		if c.Privacy.Checkpoints.Use(name) {
+			builtin = append(builtin, router.Step{Name: name, Router: e.privacy(name, cached(presidio.New(name, c.Privacy), 0))})
+		}
 	}
 	if c.Routing.Judge != "embedded" {
 		prompt, err := c.Prompt("judge")
