@@ -7,7 +7,7 @@ import (
 
 // idChars holds a number's digits and capitals. It is passed by value to stay off the heap.
 type idChars struct {
-	buf [24]byte
+	buf [32]byte
 	n   int
 }
 
@@ -57,6 +57,37 @@ var idChecks = map[string]func(idChars) bool{
 	"medicare": func(id idChars) bool {
 		return among(id.buf[0], "23456") && id.weigh(1, 3, 7, 9, 1, 3, 7, 9)%10 == int(id.buf[8]-'0')
 	},
+	"pesel": func(id idChars) bool {
+		return id.weigh(1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1)%10 == 0 && isDayIn(decimal(id.buf[2:4])%20, id.buf[4:6])
+	},
+	"nip": func(id idChars) bool { return id.weigh(6, 5, 7, 2, 3, 4, 5, 6, 7)%11 == int(id.buf[9]-'0') },
+	"nrb": func(id idChars) bool { return mod97(mod97(mod97(0, id.buf[2:26]), []byte("PL")), id.buf[:2]) == 1 },
+	"cz": func(id idChars) bool { // women add 50 to the month
+		return isDayIn(decimal(id.buf[2:4])%50, id.buf[4:6]) && decimal(id.buf[:9])%11%10 == int(id.buf[9]-'0')
+	},
+	"se": func(id idChars) bool {
+		return isYear(decimal(id.buf[:4])) && isMonthDay(id.buf[4:8]) && luhn(id.buf[2:12])
+	},
+	"tr": func(id idChars) bool {
+		return id.buf[0] != '0' && id.weigh(7, 9, 7, 9, 7, 9, 7, 9, 7, 9)%10 == 0 && id.weigh(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 9)%10 == 0
+	},
+	"cpf": func(id idChars) bool {
+		return id.weigh(10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == int(id.buf[9]-'0') && id.weigh(11, 10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == int(id.buf[10]-'0') &&
+			bytes.Count(id.buf[:11], id.buf[:1]) < 11
+	},
+	"snils": func(id idChars) bool { return id.weigh(9, 8, 7, 6, 5, 4, 3, 2, 1)%101%100 == decimal(id.buf[9:11]) },
+	"inn": func(id idChars) bool {
+		return id.weigh(7, 2, 4, 10, 3, 5, 9, 4, 6, 8)%11%10 == int(id.buf[10]-'0') && id.weigh(3, 7, 2, 4, 10, 3, 5, 9, 4, 6, 8)%11%10 == int(id.buf[11]-'0') && id.buf[0] != '0'
+	},
+	"nik": func(id idChars) bool { // women add 40 to the day
+		day, month := decimal(id.buf[6:8])%40, decimal(id.buf[8:10])
+		return id.buf[0] != '0' && day >= 1 && day <= 31 && month >= 1 && month <= 12 && string(id.buf[12:14]) == "00"
+	},
+	"pension":  func(id idChars) bool { return isDayIn(decimal(id.buf[4:6]), id.buf[2:4]) },
+	"emirates": func(id idChars) bool { return string(id.buf[:3]) == "784" },
+	"in-plate": func(id idChars) bool {
+		return strings.Contains(" AP AS BR CG CH DL GA GJ HP HR JH JK KA KL MH MP OD PB RJ TN TS UK UP WB", " "+string(id.buf[:2]))
+	},
 	"nric": func(id idChars) bool { return among(id.buf[0], "STG") },
 }
 
@@ -68,9 +99,10 @@ func (id *idChars) weigh(weights ...int) (sum int) {
 	return sum
 }
 
-func isMonthDay(digits []byte) bool {
-	month, day := decimal(digits[:2]), decimal(digits[2:])
-	return 1 <= month && month <= 12 && 1 <= day && day <= 31
+func isMonthDay(digits []byte) bool { return isDayIn(decimal(digits[:2]), digits[2:]) }
+
+func isDayIn(month int, day []byte) bool {
+	return 1 <= month && month <= 12 && 1 <= decimal(day) && decimal(day) <= 31
 }
 
 // verhoeff multiplies the permuted digits in the dihedral group of order 10.

@@ -9,17 +9,20 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 		return s.shortNumber(n)
 	case n.isDottedQuad():
 		return s.ipv4(n)
-	case n.length < 6 || n.length > 24 || s.isFigure(n):
+	case n.length < 6 || n.length > 26 || s.isFigure(n):
 		return "", ""
 	}
 	cue := s.numberCue(n)
 	if cue == cueFigure {
-		if n.groups == 1 {
+		if n.groups == 1 && !n.plus {
 			return "", "" // one in ten passes a check digit
 		}
 		cue = cueOther
 	}
 	free := s.standsFree(n, cue)
+	if cue == cueID && n.is(16) && s.idShape(s.text[n.end[0]-16:n.end[0]]).rule != "" {
+		return kindID, "id-by-context" // one in ten Indonesian identity numbers would pass for a card
+	}
 	if s.isCard(n, cue, free) {
 		return kindCard, "card"
 	}
@@ -29,7 +32,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 	if rule := s.idByShape(n, cue, free); rule != "" {
 		return kindID, rule
 	}
-	if isLabelledID(n, cue) {
+	if isLabelledID(n, cue) && !n.isRound() {
 		return kindID, "id-by-context"
 	}
 	if s.isPhone(n, cue, free) {
@@ -51,7 +54,7 @@ func (s *scanner) numberCue(n *number) meaning {
 		return cue
 	}
 	// A harmless word after a number is as likely the label of the next one.
-	if cue := s.cueAfter(n.stop()); !cue.harmless() {
+	if cue := s.cueAfter(n.stop()); !cue.harmless() || s.fixed["is-my"].end(s.text, s.skipBlanks(n.stop())) > 0 {
 		return cue
 	}
 	return noCue

@@ -4,8 +4,11 @@ import "strings"
 
 // passwordFlags holds the flags that carry a password, for commands that have no long one.
 var passwordFlags = map[string][]string{
-	"curl ": {" -u ", " --user "}, "sshpass ": {" -p ", " -p"}, "redis-cli ": {" -a "}, "docker login ": {" -p "}, "mongosh ": {" -p "}, "sqlcmd ": {" -P "},
+	"curl ": {" -u ", " --user "}, "sshpass ": {" -p ", " -p"}, "redis-cli ": {" -a ", " AUTH ", " auth "}, "docker login ": {" -p "}, "mongosh ": {" -p "}, "sqlcmd ": {" -P ", " -P"},
 	"ConvertTo-SecureString ": {" -String ", " "}, "getConnection(": {`"root", `, `"admin", `, `"postgres", `, `"sa", `},
+	"mongo ": {" -p "}, "mongodump ": {" -p "}, "mongorestore ": {" -p "}, "mongoexport ": {" -p "}, "mongoimport ": {" -p "}, "cqlsh ": {" -p "}, "cypher-shell ": {" -p "},
+	"bcp ": {" -P ", " -P"}, "osql ": {" -P ", " -P"}, "isql ": {" -P ", " -P"}, "tsql ": {" -P "}, "valkey-cli ": {" -a "}, "beeline ": {" -p "}, "influx ": {" -password "},
+	"db2 ": {" using ", " USING "}, "ldapsearch ": {" -w "}, "mosquitto_pub ": {" -P "}, "mosquitto_sub ": {" -P "}, "mariadb-dump ": {" -p"}, "mysqlsh ": {" -p"}, "vsql ": {" -w "},
 	"mysql ": {" -p"}, "mysqldump ": {" -p"}, "mysqladmin ": {" -p"}, "mariadb ": {" -p"},
 }
 

@@ -1,10 +1,12 @@
 package rules
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+	"unsafe"
 )
 
 // A meaning is what the words around a value say that it is.
@@ -38,26 +40,29 @@ func (m meaning) harmless() bool { return m == cueOther || m == cueFigure }
 func (m meaning) namesID() bool { return m == cueID || m == cueSSN || m == cueIBAN }
 
 type cue struct {
-	phrase   []byte // as appendWords spells it
 	capitals string // the spelling that the text must have, if any
 	reach    int
 	meaning
 }
 
 const (
-	cueWindow = 80 // bytes
+	cueWindow = 80 // characters
 	maxReach  = 10 // words
 )
 
 func (t *tables) addCue(heading, phrase string) {
 	name, reach, _ := strings.Cut(heading, " ")
-	c := cue{phrase: t.appendWords(nil, phrase), reach: atoi(reach), meaning: meanings[name]}
+	if name == "reference" {
+		t.addCue("figure 1", phrase)
+		name = "other"
+	}
+	c := cue{reach: atoi(reach), meaning: meanings[name]}
 	if only(phrase, upper, "") {
 		c.capitals = phrase
+	} else if classOf(phrase)&upper != 0 {
+		phrase = string(t.appendWords(nil, phrase)[1:]) // split at its humps, as the text will be
 	}
-	last := string(c.phrase[bytes.LastIndexByte(c.phrase, ' ')+1:])
-	t.cues[last] = append(t.cues[last], c)
-	slices.SortStableFunc(t.cues[last], func(a, b cue) int { return len(b.phrase) - len(a.phrase) })
+	t.cues.add(phrase, c)
 }
 
 // cue returns the meaning of the value at i.
@@ -73,12 +78,7 @@ func (s *scanner) readCue(i int) meaning {
 	if m := s.insertedAs(i); m != noCue {
 		return m
 	}
-	// Start at a word, so that "hotel" is not cut down to "tel".
-	start := max(0, i-cueWindow)
-	if start > 0 {
-		start = s.skip(start, min(64, i-start), alnum, "")
-	}
-	lead := s.text[start:i]
+	lead := s.text[s.runesBefore(i, cueWindow):i]
 	lineStart := strings.LastIndexByte(lead, '\n') + 1
 	if heading := s.heading(i); heading != "" {
 		if m := s.meaningOf(heading); m != noCue {
@@ -105,8 +105,10 @@ func isListing(above, row string) bool {
 // cueAfter returns the meaning of a label that follows a value, as in "555 0100 (mobile)".
 func (s *scanner) cueAfter(i int) meaning {
 	start := s.skip(i, 3, 0, " -(")
-	if s.follows(start, "is my ") {
-		return s.meaningOf(s.text[start:s.skip(start+6, 16, letter, " ")])
+	if s.fixed["is-my"].end(s.text, start) > 0 || s.at(start-1) == '(' && s.is(start, letter|wide) {
+		if clause, labelsNext := s.clauseAfter(start); !labelsNext {
+			return s.firstMeaning(clause)
+		}
 	}
 	end := s.skip(start, 12, letter, "")
 	if end == start || !s.oneOf(end, ")\r\n,.;|") || s.isSourceEnding(s.after(end, 8)) {
@@ -115,39 +117,92 @@ func (s *scanner) cueAfter(i int) meaning {
 	return s.meaningOf(s.text[start:end])
 }
 
-// meaningOf returns the meaning of the cue that is nearest to the end of text and within its reach.
-func (t *tables) meaningOf(text string) meaning {
-	var buf [2 * cueWindow]byte
-	words, weak := t.appendWords(buf[:0], text), noCue
-	// Distances count half words, since a Chinese character is about that.
-	for distance := 0; len(words) > 0 && distance < 2*maxReach; {
-		gap := bytes.LastIndexByte(words, ' ')
-		word := words[gap+1:]
-		for _, c := range t.cues[string(word)] {
-			if distance >= 2*c.reach || !bytes.HasSuffix(words, c.phrase) || c.capitals != "" && !containsWord(text, c.capitals) {
+// A cueMatch is a cue in a text of words. Its letters are words[start:stemEnd], and its last word goes on to end.
+type cueMatch struct {
+	*cue
+	start, stemEnd, end int
+}
+
+// matchCues appends the cues in words, which appendWords made of text, from the last to the first.
+// Of two that end together the longer comes first, and in a compound the last part does.
+func (t *tables) matchCues(found []cueMatch, words, text string) []cueMatch {
+	for i := 1; i < len(words); i++ {
+		if !utf8.RuneStart(words[i]) || words[i] == ' ' {
+			continue
+		}
+		candidates := t.cues.candidates(words, i)
+		for k := range candidates {
+			st := &candidates[k]
+			if !st.inside && words[i-1] != ' ' {
 				continue
 			}
-			switch c.meaning {
-			case cueContact, cueNumber, cueIP:
-				if weak == noCue || weak == cueIP {
-					weak = c.meaning
-				}
-			case cueOther, cueFigure:
-				if weak == cueContact {
-					return weak
-				}
-				return c.meaning
-			default:
-				return c.meaning
+			if stemEnd, end := matchStem(st.pattern, words, i); end > 0 && (st.value.capitals == "" || containsWord(text, st.value.capitals)) {
+				found = append(found, cueMatch{&st.value, i, stemEnd, end})
 			}
 		}
-		if distance += 2; word[0] >= 0xE0 {
-			distance--
+	}
+	slices.SortStableFunc(found, func(a, b cueMatch) int { return cmp.Or(b.stemEnd-a.stemEnd, a.start-b.start, a.reach-b.reach) })
+	return found
+}
+
+// meaningOf returns the meaning of the cue that is nearest to the end of text and within its reach.
+func (t *tables) meaningOf(text string) meaning {
+	var buf [4 * cueWindow]byte
+	var matches [8]cueMatch
+	spelled := t.appendWords(buf[:0], text)
+	words, weak := unsafe.String(unsafe.SliceData(spelled), len(spelled)), noCue //nolint:gosec // spares a copy for each number; spelled is not changed again
+	for _, m := range t.matchCues(matches[:0], words, text) {
+		if t.distance(words[m.end:], m.harmless()) >= 2*m.reach {
+			continue
 		}
-		words = words[:gap]
+		switch m.meaning {
+		case cueContact, cueNumber, cueIP:
+			if weak == noCue || weak == cueIP {
+				weak = m.meaning
+			}
+		case cueOther, cueFigure:
+			if weak == cueContact {
+				return weak
+			}
+			return m.meaning
+		default:
+			return m.meaning
+		}
 	}
 	if weak == cueNumber {
 		return cueContact
 	}
 	return weak
+}
+
+// distance counts words in halves, since a Chinese character is about half a word. After a harmless cue, whose
+// reach is short, the small words of "pedido con el número" are free.
+func (t *tables) distance(words string, short bool) (halves int) {
+	for i := 1; i < len(words); i++ {
+		if words[i-1] != ' ' {
+			continue
+		}
+		if short {
+			if end := t.fixed["numbered-as"].end(words, i); end > 0 {
+				i = end
+				continue
+			}
+		}
+		halves += 2
+		if r, _ := utf8.DecodeRuneInString(words[i:]); isUnspaced(r) {
+			halves--
+		}
+	}
+	return halves
+}
+
+// firstMeaning returns the meaning of the first definite cue in text, a label that follows its value.
+func (t *tables) firstMeaning(text string) meaning {
+	first, m := 0, noCue
+	for _, c := range t.matchCues(nil, string(t.appendWords(nil, text)), text) {
+		if definite := c.meaning != cueContact && c.meaning != cueNumber && c.meaning != cueIP; definite && (m == noCue || c.stemEnd <= first) {
+			first, m = c.start, c.meaning
+		}
+	}
+	return m
 }

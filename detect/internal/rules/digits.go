@@ -35,7 +35,7 @@ func (s *scanner) number(i int) {
 
 // isSmallFigure reports whether text[i:end] is a few digits on their own, or one in a row of single digits.
 func (s *scanner) isSmallFigure(i, end int) bool {
-	if end-i < 3 && s.at(i-1) != '-' && !s.is(s.skip(end, 3, 0, " -./()"), digit) {
+	if end-i < 3 && s.at(i-1) != '-' && !s.isYearSign(end) && !s.is(s.skip(end, 3, 0, " -./()"), digit) {
 		return true
 	}
 	return end-i == 1 && s.at(end) == ' ' && s.is(end+1, digit) && s.at(end+2) == ' ' && s.at(i-1) == ' ' && s.is(i-2, digit)
@@ -78,6 +78,10 @@ func (s *scanner) parseNumber(n *number, i int) {
 			n.gap[n.groups-1] = gap[0]
 		case "", " ", "  ", " - ", " / ", "- ", "/ ":
 			n.gap[n.groups-1] = ' '
+		case ". ": // 23. 9. 1988
+			if n.gap[n.groups-1] = ' '; n.groups > 2 || n.size[n.groups-1] > 2 || !s.isSpacedDate(n.end[0]-n.size[0]) {
+				return
+			}
 		case "+": // a space in a form's encoding
 			if n.gap[n.groups-1] = ' '; !n.plus && s.at(n.start-1) != '=' {
 				return

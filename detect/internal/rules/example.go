@@ -25,7 +25,7 @@ func (t *tables) isPlaceholder(text string) bool {
 
 // isReference reports whether text names a variable, a template's field, a file or a hash.
 func isReference(text string) bool {
-	if text == "" || containsAny(text, "${", "{{", "#{", "$(", "%(", "<%", "://", "{}", "%s", "%v", "%q") && len(text) > 1 && !isScrambled(text) {
+	if text == "" || isCiphertext(text) || containsAny(text, "${", "{{", "#{", "$(", "%(", "<%", "://", "{}", "%s", "%v", "%q") && len(text) > 1 && !isScrambled(text) {
 		return true
 	}
 	first, last, rest := text[0], text[len(text)-1], text[1:]
@@ -41,7 +41,7 @@ func isReference(text string) bool {
 	case '@', ':', '&', '*', '!', '-', '#', '?', '\\':
 		return only(rest, letter, "_-.")
 	}
-	return strings.Contains(text, "{") && last == '}' && only(text, alnum, "{}_-.:") || hasAnyPrefix(text, "ENC[", "ENC(", "env:", "vault:", "arn:", "pbkdf2", "sha256:", "os.environ", "process.env")
+	return strings.Contains(text, "{") && last == '}' && only(text, alnum, "{}_-.:") || hasAnyPrefix(text, "env:", "arn:", "pbkdf2", "sha256:", "os.environ", "process.env")
 }
 
 // isCode reports whether a bare value is a call, an index, a field or a type.
@@ -69,5 +69,5 @@ func (t *tables) isStandIn(text string) bool {
 	if n := len(text); n > 1 && count(text, digit) == 1 && !strings.EqualFold(text[:n-1], "password") {
 		name = strings.TrimRight(text, "0123456789")
 	}
-	return only(name, letter|wide, "_-.: ") && (containsAny(name, "pass", "pwd", "secret", "token") || strings.EqualFold(name, "pw") || t.in("password", name) || t.in("password-spelled", name))
+	return only(name, letter|wide, "_-.: ") && (containsAny(name, "pass", "pwd", "secret", "token") || strings.EqualFold(name, "pw") || t.in("password", name) || t.in("password-word", name))
 }

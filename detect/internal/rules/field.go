@@ -15,6 +15,7 @@ func (s *scanner) passwordField(start, end int) {
 
 // passwordColumn records the cells below a table's "password" heading.
 func (s *scanner) passwordColumn(start, end int) {
+	s.alignedPasswords(start, end)
 	left := s.back(start, 2, 0, ` "`)
 	if s.oneOf(start-1, "_ ") && s.in("password-qualifier", s.wordBefore(start)) {
 		left = s.back(start-1-len(s.wordBefore(start)), 24, 0, ` "`)
@@ -32,7 +33,7 @@ func (s *scanner) passwordColumn(start, end int) {
 	header := s.restOfLine(top, maxRow)
 	i := s.skip(top+len(header), 2, 0, "\r\n")
 	code := s.is(top, space) && !isRule(s.restOfLine(i, maxRow)) // an indented list of arguments
-	if s.read.column = top + len(header); code || !only(header, alnum, ",;\t| _-\"") {
+	if s.read.column = top + len(header); code || !only(header, alnum|wide, ",;\t| _-\"") {
 		return
 	}
 	column, columns := cells(s.text[top:left], separator)-1, cells(header, separator)

@@ -5,7 +5,7 @@ package rules
 
 // isFigure reports whether n is a figure, whatever the words before it are.
 func (s *scanner) isFigure(n *number) bool {
-	return n.isDate() || s.isFraction(n) || s.isExponent(n) || s.isVersion(n) || s.hasUnit(n) || s.isHTTPStatus(n) || s.inHexDump(n)
+	return n.isDate() || s.after(n.end[0], 2) == ". " && n.groups > 1 || s.isFraction(n) || s.isExponent(n) || s.isVersion(n) || s.hasUnit(n) || s.isHTTPStatus(n) || s.inHexDump(n)
 }
 
 // isFraction allows for the phones that Latin America writes as 5263.1848.
@@ -29,13 +29,21 @@ func (s *scanner) isVersion(n *number) bool {
 
 // hasUnit reports whether a unit or a currency follows n. Only one figure can have it, not a phone's last group.
 func (s *scanner) hasUnit(n *number) bool {
-	if n.plus || n.buf[0] == '0' || n.groups > 1 && !n.isThousands() || n.length > 10 {
+	if n.plus || n.buf[0] == '0' || n.groups > 1 && !n.isThousands() || n.length > 12 || n.length > 10 && n.groups == 1 {
 		return false
 	}
-	start := s.skip(n.stop(), 1, 0, " ")
-	end := s.skip(start, 8, small, "")
-	return hasAnyPrefix(s.text[start:], "€", "zł", "Kč", "₽", "元") && !s.is(s.skip(start, 3, wide, ""), digit) ||
-		s.in("unit", s.text[start:end]) && !s.is(end, alnum) && !s.oneOf(end, "=:_@")
+	if last := s.back(n.start, 2, 0, " ."); s.in("currency", s.text[s.back(last, 4, letter, "$"):last]) || s.in("currency", s.before(last, 3)) || s.in("currency", s.before(last, 2)) && s.is(last-1, wide) {
+		return true
+	}
+	end := s.fixed["unit"].end(s.text, s.skip(n.stop(), 1, 0, " "))
+	return end > 0 && !s.is(end, digit) && !s.oneOf(end, "=:_@") || s.at(n.stop()) == ',' && n.groups > 1 && s.skip(n.stop()+1, 3, digit, "") == n.stop()+3
+}
+
+// isRound reports whether n ends as a price or an estimate does, and hardly any number that is assigned.
+func (n *number) isRound() bool {
+	d := n.digits()
+	span := n.groups == 4 && n.gap[1] == '-' && n.size[1] == 3 && n.size[3] == 3 && n.value(1)%100 == 0 && n.value(3)%100 == 0 // 34 000-39 500
+	return !n.plus && d[0] != '0' && (span || n.groups > 1 && n.isThousands() && string(d[n.length-3:]) == "000" || n.groups == 1 && n.length > 6 && n.length < 10 && string(d[n.length-4:]) == "0000")
 }
 
 // isHTTPStatus reports whether n is the status, size and time that follow a request in an access log.

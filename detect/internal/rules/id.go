@@ -1,6 +1,10 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // An idShape is a national number that can be told from its spelling alone.
 type idShape struct {
@@ -48,7 +52,7 @@ func (s *scanner) idByShape(n *number, cue meaning, free bool) string {
 		return id.rule
 	}
 	// One figure in ten passes a check digit, so a plain one counts only in a sentence.
-	if distinct := n.groups > 1 && !n.isThousands(); free && n.alone && (distinct || s.inProse(n) && !s.isNumbered(n)) {
+	if distinct := n.groups > 1 && !n.isThousands(); free && n.alone && (cue != cueContact || n.length != 9) && (distinct || s.inProse(n) && !s.isNumbered(n)) {
 		return id.rule
 	}
 	return ""
@@ -74,7 +78,7 @@ func (s *scanner) code(start, end int) {
 	start, end = s.compound(start, end)
 	s.read.code = end
 	text := s.text[start:end]
-	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 4 {
+	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 3 {
 		return
 	}
 	if s.isMachineCode(start, end) {
@@ -84,9 +88,14 @@ func (s *scanner) code(start, end int) {
 		return // a piece of a path or of base64
 	}
 	id := s.idShape(text)
-	switch cue := s.cue(start); {
+	cue := s.cue(start)
+	if cue == noCue {
+		cue = s.cueAfter(end)
+	}
+	switch {
 	case id.rule != "" && (!cue.harmless() || id.sure && cue != cueFigure):
 		s.claim(kindID, start, end, id.rule)
+	case count(text, digit) < 4 && classOf(text)&small != 0:
 	case cue.namesID() && len(text) <= 24 && (classOf(text)&letter != letter || cue == cueIBAN) && count(text, small) <= count(text, digit):
 		start, end = s.wholeID(start, end)
 		s.claim(kindID, start, end, "id-by-context")
@@ -132,7 +141,12 @@ func (s *scanner) wholeID(start, end int) (int, int) {
 	if first := s.back(start-1, 3, upper, ""); s.at(start-1) == ' ' && first < start-1 && !s.is(first-1, alnum) &&
 		s.meaningOf(s.text[first:start]) == noCue && !s.in("not-password", s.text[first:start-1]) {
 		start = first
+		// A German pension number has its letter in the middle: 65 170839 J 003.
+		if digits := s.back(first, 10, digit, " "); count(s.text[digits:first], digit) == 8 {
+			start = s.skipBlanks(digits)
+		}
 	}
+	start = s.withSeries(start)
 	for range 6 {
 		next := s.skip(end+1, 12, upper|digit, "-")
 		if s.at(end) != ' ' || !s.is(next-1, alnum) || s.is(next, small) || s.oneOf(next, "/:") || s.at(next) == '\'' && s.is(next+1, letter) || next == end+1 ||
@@ -145,4 +159,21 @@ func (s *scanner) wholeID(start, end int) (int, int) {
 		end += 3
 	}
 	return start, end
+}
+
+// withSeries returns the start of the series before the passport number at i, as in "4509 № 123456" and "КВ 123456", or i.
+func (s *scanner) withSeries(i int) int {
+	last := s.back(i, 1, 0, " ")
+	for _, word := range []string{"№", "номер"} {
+		last -= len(s.text[:last]) - len(strings.TrimSuffix(s.text[:last], word))
+	}
+	last = s.back(last, 2, 0, " ,")
+	if first := s.skipBlanks(s.back(last, 5, digit, " ")); first < last && count(s.text[first:last], digit) == 4 && !s.is(first-1, alnum) && i-last > 2 {
+		return first
+	}
+	if series := s.before(last, 4); utf8.RuneCountInString(series) == 2 && !endsInLetter(s.text[:last-len(series)]) &&
+		!strings.ContainsFunc(series, func(r rune) bool { return !unicode.Is(unicode.Cyrillic, r) || !unicode.IsUpper(r) }) && series != "РФ" {
+		return last - len(series)
+	}
+	return i
 }

@@ -7,27 +7,23 @@ import "strings"
 
 // password checks what follows a word for "password", text[start:end].
 func (s *scanner) password(start, end int) {
-	if start < s.read.value {
+	if start < s.read.value || s.bracedPassword(start, end) {
 		return
 	}
-	word := s.text[start:end]
 	v, how := s.assigned(start, end)
 	switch {
-	case strings.EqualFold(word, "pin"):
-		s.pin(start, end, v)
-	case strings.EqualFold(word, "passe") && !strings.EqualFold(s.wordBefore(start), "de"):
 	case how != unbound:
 		if kind := s.assignedPassword(start, end, v, how); kind != "" {
 			s.add(kind, v.start, v.end, "password-assignment")
 		} else if !v.quoted && how == loose && s.owned(start) {
 			s.statedPassword(start, end)
 		}
-	case !s.is(start-1, alnum) && !s.oneOf(start-1, "_.$/") || classes[word[0]]&wide != 0 || strings.EqualFold(word, "passwort"):
+	case !s.is(start-1, alnum) && !s.oneOf(start-1, "_.$/"):
 		s.statedPassword(start, end)
 	}
 	if how == unbound && end-start > len("pass") {
 		s.passwordField(start, end)
-	} else if how == unbound && !s.is(start-1, alnum) && !strings.EqualFold(word, "pin") {
+	} else if how == unbound && !s.is(start-1, alnum) {
 		s.passwordColumn(start, end)
 	}
 }
@@ -129,5 +125,5 @@ func isNumberedName(v value) bool {
 func isConstant(name string) bool { return classOf(name)&letter == upper }
 
 func (s *scanner) nearUser(i int) bool {
-	return containsAny(s.before(i, 64), "user", "login", "account", "ssid", "email", "账号", "用户")
+	return containsAny(s.before(i, 64), "user", "login", "account", "ssid", "email", "账号", "用户", "benutzer", "usuario", "utente", "логин", "логін", "Логин", "아이디", "ユーザー")
 }

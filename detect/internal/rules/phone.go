@@ -9,7 +9,7 @@ import (
 // with a wrong digit is still personal.
 func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	switch {
-	case n.length > 16:
+	case n.length > 16 || n.isRound():
 		return false
 	case n.isYears() && (cue != cuePhone || n.gap[0] == '-' && n.value(0) < n.value(1)):
 		return false
@@ -22,6 +22,8 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	case !free:
 		return false
 	case n.isNorthAmerican() && (n.alone || n.gap[n.groups-2] != ' '):
+		return true
+	case s.hasNationalShape(n):
 		return true
 	case n.groups == 1:
 		return s.isBarePhone(n, cue)
@@ -59,6 +61,36 @@ func (s *scanner) isGroupedPhone(n *number, cue meaning) bool {
 	// Figures in a row tend to be of one size, and the groups of a phone do not.
 	uneven := n.length >= 9 && n.size[0] != n.size[n.groups-1] && s.at(n.start-1) == ' '
 	return s.inProse(n) && (n.joinedBy("-") || uneven)
+}
+
+// A phoneShape is a way to write a national number: the digits that it may open with, and the sizes of its groups.
+type phoneShape struct {
+	prefixes []string
+	sizes    []int
+}
+
+func (t *tables) addPhoneShape(_, entry string) {
+	prefixes, sizes, _ := strings.Cut(entry, " ")
+	shape := phoneShape{prefixes: strings.Split(prefixes, "|")}
+	for size := range strings.SplitSeq(sizes, "-") {
+		shape.sizes = append(shape.sizes, atoi(size))
+	}
+	t.phones = append(t.phones, shape)
+}
+
+// hasNationalShape reports whether n stands in a sentence or a signature, and is written as one in phones.txt is.
+func (s *scanner) hasNationalShape(n *number) bool {
+	if !n.alone || n.length < 9 || s.isAmount(n) || n.isThousands() && n.gap[0] == '.' || n.isCounting() {
+		return false
+	}
+	for _, shape := range s.phones {
+		if n.is(shape.sizes...) && hasAnyPrefix(string(n.buf[:4]), shape.prefixes...) {
+			// Bare digits and groups of three could be any figure, so talk of sums rules them out.
+			plain := n.groups == 1 || n.isThousands()
+			return !plain || s.inProse(n) && !s.isNumbered(n) && !s.fixed["counting"].within(s.lineBefore(n.start, 40)+s.restOfLine(n.stop(), 32))
+		}
+	}
+	return false
 }
 
 func (n *number) isNorthAmerican() bool {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -34,16 +33,15 @@ func (t *tables) appendWords(out []byte, text string) []byte {
 			out = append(out, " /"...)
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(text[i:])
-			if i += size - 1; !unicode.IsLetter(r) {
-				break
-			}
-			if r < 0xE00 || 0x1E00 <= r && r < 0x2000 {
+			if i += size - 1; isSpacedLetter(r) {
 				this = wide
+			} else if !isUnspaced(r) {
+				break
 			}
 			if last == 0 || this == 0 {
 				out = append(out, ' ')
 			}
-			out = utf8.AppendRune(out, unicode.ToLower(r))
+			out = utf8.AppendRune(out, foldRune(r))
 		}
 		last = this
 	}

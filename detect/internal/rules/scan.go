@@ -43,20 +43,22 @@ type scanner struct {
 	*tables
 	text     string
 	from, to int
-	next     int // where the search for candidates goes on
+	scanned  int // where the search for candidates goes on
+	next     int // set by Skim, and not followed: it knows nothing of keywords.txt
 	found    []Match
 	encoded  []Encoded
 
 	// claimed is the end of the last credential or marker. Nothing inside one is a value of its own.
 	claimed int
 	// read holds, for each check, the place before which it need not look again.
-	read struct{ token, number, code, ip, key, value, spelled, cookies, manifest, pem, column, insert int }
+	read struct{ token, number, code, ip, key, value, spelled, cookies, manifest, pem, column, aligned, insert, keyword int }
 	// lastCue spares the second look when two checks ask about the same place.
 	lastCue struct {
 		at int
 		meaning
 	}
 	table    table
+	aligned  table
 	inserted []insertedCell
 }
 
@@ -73,7 +75,7 @@ type Pass struct{ *scanner }
 // Begin starts a pass over text[from:to].
 func Begin(text string, from, to int) Pass {
 	s := scanners.Get().(*scanner)
-	s.tables, s.text, s.from, s.to, s.next = load(), text, from, to, from
+	s.tables, s.text, s.from, s.to, s.scanned = load(), text, from, to, from
 	return Pass{s}
 }
 
@@ -86,13 +88,13 @@ func (p Pass) End() ([]Match, []Encoded) {
 	return found, encoded
 }
 
-// scanTo checks the candidates from s.next on that start before to.
+// scanTo checks the candidates from s.scanned on that start before to.
 func (s *scanner) scanTo(to int) {
-	text, t, i := s.text, s.tables, s.next
+	text, t, i := s.text, s.tables, s.scanned
 	if to = min(to, s.to); i >= to {
 		return
 	}
-	s.next = to
+	s.scanned = to
 	if s.is(i-1, alnum) {
 		i = s.skip(i, to-i, alnum, "") // the word belongs to the part before
 	}
@@ -117,6 +119,9 @@ func (s *scanner) scanTo(to int) {
 				}
 			}
 		}
+		if t.keywords.has(stemKey(text, start)) {
+			s.keyword(start)
+		}
 		if has&notable != 0 {
 			s.punctuation(start)
 			continue
@@ -125,6 +130,9 @@ func (s *scanner) scanTo(to int) {
 			if h := hashEnd(text[:i], i-start); t.suffixes.has(h) {
 				s.suffixed(t.triggers[t.suffixes.places[h]], start, i)
 			}
+		}
+		if i-start >= longCompound && has&digit == 0 {
+			s.compoundKeyword(start, i)
 		}
 		if start >= s.read.token && mayBeToken(i-start, has) {
 			s.token(start, i)
@@ -147,6 +155,28 @@ func (s *scanner) prefixed(slot []trigger, start int) {
 	}
 }
 
+// keyword runs the check of the entry of keywords.txt that starts at i, if any.
+func (s *scanner) keyword(i int) {
+	if i < s.read.keyword {
+		return
+	}
+	if check, end := s.keywords.at(s.text, i); end > 0 {
+		s.read.keyword = end
+		check(s, i, end)
+	}
+}
+
+// longCompound is the size from which a word may end in a keyword, as "Routerpasswort" does.
+const longCompound = 10
+
+func (s *scanner) compoundKeyword(start, end int) {
+	for i := max(start+2, end-16); i < end-5; i++ {
+		if s.compounds.has(stemKey(s.text, i)) {
+			s.keyword(i)
+		}
+	}
+}
+
 func (s *scanner) suffixed(slot []trigger, start, end int) {
 	longest := 0
 	for _, k := range slot {
@@ -165,7 +195,9 @@ func (s *scanner) suffixed(slot []trigger, start, end int) {
 func (s *scanner) punctuation(i int) {
 	switch s.text[i] {
 	case '@':
-		s.email(i)
+		if !s.upiID(i) {
+			s.email(i)
+		}
 	case ':':
 		if strings.HasPrefix(s.text[i:], "://") {
 			s.url(i + 3)
@@ -186,6 +218,14 @@ func (s *scanner) numeric(start, end int, has class) {
 		s.read.number = end
 		return
 	}
+	if (s.is(start-1, wide) || s.is(end, wide)) && s.lonePlate(start, end) {
+		return
+	}
+	if end-start <= 3 && s.oneOf(start, "SHR") && s.oneOf(end, "./") { // the initial of a Japanese era
+		if s.eraDate(start, start+1); start < s.read.number {
+			return
+		}
+	}
 	if has&letter == 0 {
 		if s.at(start-1) == ' ' && s.is(start-2, upper) && !s.is(start-4, alnum) && s.iban(start-3) {
 			return
@@ -201,8 +241,12 @@ func (s *scanner) numeric(start, end int, has class) {
 
 // add records a match, unless one of the last few covers it and is of the same kind or explains it better.
 func (s *scanner) add(kind string, start, end int, rule string) {
+	if kind == kindPassword && s.inInvitation(start, end) {
+		kind, rule = kindSecret, "meeting-passcode"
+	}
 	if !slices.ContainsFunc(s.found[max(0, len(s.found)-4):], func(m Match) bool {
 		better := (m.Kind == kindPassword || m.Kind == kindSecret) && (kind == kindID || kind == kindPhone || kind == kindSecret)
+		better = better || m.Kind == kindID && kind == kindPhone
 		return (m.Kind == kind || better) && m.Start <= start && end <= m.End
 	}) {
 		s.found = append(s.found, Match{kind, start, end, rule})

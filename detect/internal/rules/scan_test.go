@@ -56,10 +56,17 @@ func TestDataFilesNameKnownChecksAndMeanings(t *testing.T) {
 			}
 		}
 	}
-	for word, cues := range load().cues {
-		for _, c := range cues {
-			if c.meaning == noCue || c.reach < 1 || c.reach > maxReach {
-				t.Errorf("cues.txt: %q has a bad heading", word)
+	for _, stems := range load().cues.slots {
+		for _, st := range stems {
+			if c := st.value; c.meaning == noCue || c.reach < 1 || c.reach > maxReach {
+				t.Errorf("cues.txt: %q has a bad heading", st.pattern)
+			}
+		}
+	}
+	for _, stems := range load().keywords.slots {
+		for _, st := range stems {
+			if st.value == nil {
+				t.Errorf("keywords.txt: %q has a bad heading", st.pattern)
 			}
 		}
 	}

@@ -9,11 +9,11 @@ import (
 func (s *scanner) statedPassword(start, end int) {
 	short := end-start <= 4 && s.is(start, letter)
 	owned := s.owned(start)
-	if short && !owned && !s.nearUser(start) && !s.follows(end, " is ") {
+	if s.isForeignOwned(start) || short && !owned && !s.nearUser(start) && !s.follows(end, " is ") {
 		return
 	}
 	s.passwordBefore(start)
-	i, joined := s.unspacedVerb(end)
+	i, joined := end, false
 	switch {
 	case s.follows(i, "'s "):
 		i, joined = i+2, true
@@ -67,18 +67,6 @@ func (s *scanner) isBarePassphrase(text string) bool {
 	return strings.Count(text, " ") >= 3 && s.isPassphrase(text) && !slices.ContainsFunc(strings.Fields(text), grammar)
 }
 
-// unspacedVerb passes over the "is" of a language without spaces.
-func (s *scanner) unspacedVerb(i int) (next int, found bool) {
-	if s.is(s.skipBlanks(i), wide) {
-		for _, verb := range s.lists["is-unspaced"] {
-			if at := s.skipBlanks(i); strings.HasPrefix(s.text[at:], verb) {
-				return at + len(verb), true
-			}
-		}
-	}
-	return i, false
-}
-
 // isStated judges the word that a sentence gives as a password. Joined says that a verb or a colon leads to it.
 func (s *scanner) isStated(v value, joined, owned bool) bool {
 	text := v.text
@@ -107,7 +95,7 @@ func (s *scanner) isStated(v value, joined, owned bool) bool {
 	}
 	// "My password is expired", "is too/very weak" and "I use my password to unlock" give none.
 	grammar := isInflected(strings.TrimRight(text, "!")) || strings.ContainsAny(text, "'/") || strings.EqualFold(s.wordBefore(v.start), "to")
-	return !grammar && s.endsClause(v) && (owned || s.is(v.start-1, wide))
+	return !grammar && s.endsClause(v) && owned && !s.fixed["predicate"].within(text)
 }
 
 // needsNoVerb reports whether a strong word right after "password" is one, and no citation, count or variable.

@@ -1,6 +1,9 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A table is a run of lines with equally many cells, as in CSV and Markdown.
 type table struct {
@@ -26,7 +29,7 @@ func (s *scanner) heading(i int) string {
 		}
 	}
 	if !among(separator, ",;\t|") {
-		return ""
+		return s.alignedHeading(i)
 	}
 	start := s.rowStart(i)
 	if start <= 0 {
@@ -43,7 +46,7 @@ func (s *scanner) heading(i int) string {
 	if n := strings.IndexByte(rest, separator); n >= 0 {
 		rest = rest[:n]
 	}
-	if len(rest) > 40 {
+	if utf8.RuneCountInString(rest) > 40 {
 		return ""
 	}
 	return rest

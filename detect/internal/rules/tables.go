@@ -18,11 +18,16 @@ type tables struct {
 	prefixes slots       // by the hash of the first three bytes
 	suffixes slots       // and of the last three
 	shapes   map[string][]idShape
-	cues     map[string][]cue // by their last word, longest first
-	lists    map[string][]string
-	words    map[listed]bool
-	ibanSize map[[2]byte]int
-	pairs    [26]uint32
+	phones   []phoneShape
+	cues     stemSet[cue]
+	// keywords holds the words that name a value with no shape of its own, and compounds those of them that may start inside a word.
+	keywords, compounds stemSet[func(s *scanner, start, end int)]
+	grammar             stemSet[role]
+	fixed               map[string]*stemSet[struct{}] // the other lists of phrases.txt
+	lists               map[string][]string
+	words               map[listed]bool
+	ibanSize            map[[2]byte]int
+	pairs               [26]uint32
 }
 
 // slots maps hashes to places in triggers.
@@ -54,7 +59,7 @@ func load() *tables {
 
 func newTables() *tables {
 	t := &tables{
-		triggers: [][]trigger{nil}, shapes: map[string][]idShape{}, cues: map[string][]cue{}, lists: map[string][]string{},
+		triggers: [][]trigger{nil}, shapes: map[string][]idShape{}, fixed: map[string]*stemSet[struct{}]{}, lists: map[string][]string{},
 		words: map[listed]bool{}, ibanSize: map[[2]byte]int{},
 	}
 	eachEntry("words.txt", func(list, word string) {
@@ -77,8 +82,36 @@ func newTables() *tables {
 		}
 	}
 	eachEntry("cues.txt", t.addCue)
+	eachEntry("keywords.txt", t.addKeyword)
+	eachEntry("phrases.txt", t.addPhrase)
+	eachEntry("phones.txt", t.addPhoneShape)
 	t.addTriggers()
 	return t
+}
+
+func (t *tables) addKeyword(heading, entry string) {
+	check := map[string]func(*scanner, int, int){
+		"password": (*scanner).passwordWord, "pin": (*scanner).pin, "passcode": (*scanner).passcode,
+		"plate": (*scanner).namedPlate, "vehicle": (*scanner).vehiclePlate, "handle": (*scanner).handle,
+		"nothing": func(*scanner, int, int) {},
+	}[heading]
+	if t.keywords.add(entry, check); entry[0] == '*' {
+		t.compounds.add(entry, check)
+	}
+}
+
+// addPhrase files an entry under each of the lists that its heading names.
+func (t *tables) addPhrase(heading, entry string) {
+	for list := range strings.SplitSeq(heading, " ") {
+		if role, ok := roles[list]; ok {
+			t.grammar.add(entry, role)
+			continue
+		}
+		if t.fixed[list] == nil {
+			t.fixed[list] = new(stemSet[struct{}])
+		}
+		t.fixed[list].add(entry, struct{}{})
+	}
 }
 
 func (t *tables) addTriggers() {
@@ -93,17 +126,25 @@ func (t *tables) addTriggers() {
 	t.opens((*scanner).putty, "PuTTY-User-Key-File-")
 	t.opens((*scanner).bareKey, "AGE-SECRET-KEY-1", "b3BlbnNzaC1rZXktdjE", "xprv")
 	t.opens((*scanner).marker, "REDACTED:")
-	t.opens((*scanner).password, t.lists["password-spelled"]...)
+	t.opens((*scanner).encryptedValue, "ENC[", "ENC(", "cipher}")
+	t.opens((*scanner).ansibleVault, "ANSIBLE_VAULT;")
+	t.opens((*scanner).sealedSecret, "encryptedData")
+	t.opens((*scanner).oracleLogin, "jdbc:oracle:", "sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman ", "sqlcl ", "connect ", "CONNECT ", "conn ", "CONN ")
+	t.opens((*scanner).handleLink, "paypal.me/", "PayPal.me/", "PayPal.Me/", "Paypal.me/", "paypalme/", "venmo.com/u/", "cash.app/", "revolut.me/", "monzo.me/", "bunq.me/", "toss.me/")
+	t.opens((*scanner).weChatID, "wxid_")
+	t.opens((*scanner).eraDate, "平成元年", "昭和元年", "令和元年")
 	t.opens((*scanner).passwordWithTail, "password", "Password", "PASSWORD")
 	t.opens((*scanner).commandLine, slices.Collect(maps.Keys(passwordFlags))...)
 	t.opens((*scanner).manifest, "kind: Secret", `kind": "Secret"`)
 
 	t.closes((*scanner).password, t.lists["password"]...)
+	t.closes((*scanner).pinName, "pin")
 	t.closes((*scanner).secret, t.lists["secret"]...)
 	t.closes((*scanner).authScheme, "bearer", "basic", "token")
 	t.closes((*scanner).identifiedBy, "identified")
 	t.closes((*scanner).insert, "into")
 	t.closes((*scanner).login, "login", "creds", "credentials", "auth")
+	t.closes((*scanner).loginPair, "auth", "authentication", "credential", "credentials", "creds", "login", "userpwd", "userpass", "userinfo")
 	t.closes((*scanner).seedPhrase, "phrase", "mnemonic")
 	t.closes((*scanner).spelledEmail, "at", "dot", "gmail", "hotmail", "yahoo", "outlook", "icloud", "protonmail")
 }

@@ -19,7 +19,7 @@ func (s *scanner) value(i int) value {
 	if i >= len(s.text) {
 		return value{}
 	}
-	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"**", "**"}, {"「", "」"}, {"«", "»"}} {
+	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"**", "**"}, {"「", "」"}, {"『", "』"}, {"«", "»"}} {
 		if strings.HasPrefix(s.text[i:], pair[0]) {
 			return s.quotedValue(i+len(pair[0]), pair[1])
 		}
