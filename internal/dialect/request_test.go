@@ -19,7 +19,7 @@ func FuzzEditsKeepTheBodyValid(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, d := range []*dialect.Dialect{Chat, Responses, Messages, Other} {
 			r, err := d.Parse("application/json", []byte(body), nil)
-			if err != nil {
+			if err != nil || body == "" { // a free-form route may have no body
 				continue
 			}
 			edits := r.KeepTools(func(i int) bool { return i%2 == 1 })

@@ -159,7 +159,7 @@ func (s *Stream) Send(e *sse.Event, edits ...jsonscan.Edit) {
 	}
 }
 
-// Keep counts something of size bytes that is kept beyond its event. Past the limit, the stream stops.
+// Keep counts something of size bytes that is kept beyond its event, such as a map entry of size 0. Past the limit, the stream stops.
 func (s *Stream) Keep(size int) {
 	const overhead = 64
 	if s.kept += size + overhead; s.kept > maxKeptBytes {

@@ -94,3 +94,17 @@ func TestUsageOfEveryDialect(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkPassEvent(b *testing.B) {
+	vault, marker := testVault()
+	event := func(text string) []byte {
+		return []byte(`data: {"id":"c","object":"chat.completion.chunk","choices":[{"index":0,"delta":{"content":"` + text + `"},"finish_reason":null}]}` + "\n\n")
+	}
+	events := [][]byte{event("one "), event("word "), event(marker[:9]), event(marker[9:]), event(" and "), event("more")}
+	s := (&dialect.Answer{Dialect: Chat, Restorer: redact.Restorer{Vault: vault}, Guard: blockRm{}}).NewStream()
+	for i := 0; b.Loop(); i++ {
+		if _, err := s.Push(events[i%len(events)]); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -115,7 +115,7 @@ func (s *structure) member(v, parent jsonscan.Value, m mode) {
 	switch key := v.Key(); {
 	case m == asField && isSignature(key) && isToken(v) && len(v.Raw()) > minSignature:
 		s.noteSignature(key, v, s.at)
-	case m == asField && v.Kind() == jsonscan.Number && strings.Contains(key, "seed"): // one in ten would pass for a card
+	case m == asField && v.Kind() == jsonscan.Number && strings.Contains(key, "seed"): // skipped: one random number in ten passes a card's checksum
 	case m != asData && s.ownMedia(key, v, parent):
 	case m != asDefinition:
 		s.keyed(v, m)

@@ -8,9 +8,9 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// A walker collects a request's texts. The dialects' shapes do not clash, so
-// one walk serves them all, and a shape that strays into another dialect is
-// still understood.
+// A walker collects a request's texts. No member means one thing in one dialect
+// and another in the next, so one walk serves them all, and a part that a client
+// writes in the wrong dialect is still understood.
 type walker struct {
 	*Request
 	meter *meter
@@ -64,7 +64,7 @@ func (w *walker) root(root jsonscan.Value) {
 			w.structured(v, outside(router.Definition), asDefinition)
 		case "logit_bias":
 			w.structured(v, outside(router.Field), asDefinition)
-		case "prompt_cache_key": // with its name for context, any value would read as a secret
+		case "prompt_cache_key": // scanned without its name: after "key", any value would look like a secret
 			w.content(v, outside(router.Field))
 		default:
 			w.unknown(key, v, &document)
@@ -262,7 +262,7 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 	}
 }
 
-// aside is the spot of a field that stands beside a message's own words.
+// aside returns the spot for a member of a message other than its content, such as its name.
 func (at spot) aside() spot {
 	if at.source != router.ToolCall && at.source != router.ToolResult {
 		at.source = router.Field

@@ -75,7 +75,7 @@ func (j *Job) trim(rounds []governor.Round) {
 			if offset += size; start >= end {
 				continue
 			}
-			// Half a value is no longer found, so a cut takes a value whole.
+			// Widen the cut to whole values: the half that was left would go out without its marker.
 			for _, f := range j.Findings[i] {
 				if f.Start < end && f.End > start {
 					start, end = min(start, f.Start), max(end, f.End)

@@ -117,7 +117,8 @@ func (g *Guard) Holds(name string) bool { return !g.streams[name] }
 
 // Review blocks a dangerous command, and says which secrets a call may get.
 func (g *Guard) Review(call router.Call) dialect.Review {
-	// Paths and hosts may be markers. Secrets stay markers, unless they are addresses themselves.
+	// The call is judged with its values restored, since a path or a host may be a marker.
+	// Secrets stay markers, except those that are URLs, whose hosts count.
 	r := redact.Restorer{
 		Vault: g.vault, JSON: strings.HasPrefix(strings.TrimSpace(call.Arguments), "{"), Script: call.Name == dialect.ScriptTool,
 		Permit: func(e redact.Entry, _ string) bool { return strings.Contains(e.Value, "://") },

@@ -62,7 +62,7 @@ func writeMessages(r *translate.Request) []obj {
 			calls = append(calls, writeCall(c))
 		}
 		if len(calls) > 0 && strings.HasPrefix(r.Model, "gemini") {
-			// Gemini wants its signature back with each turn's first call. Other formats have no place to keep it,
+			// Gemini wants its signature back with each turn's first call. Other dialects have no place to keep it,
 			// and this is Google's stand-in for history from elsewhere.
 			calls[0]["extra_content"] = obj{"google": obj{"thought_signature": "skip_thought_signature_validator"}}
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
 
-// A stream's done and completed events
-// repeat whole texts, which restore to the same as their deltas did.
+// stream reads a Responses stream. Its done and completed events repeat
+// whole texts, which restore to the same as their deltas did.
 type stream struct {
 	dialect.BlockGate
 	// Once sluice has added, removed or reordered an event, it numbers them itself.
