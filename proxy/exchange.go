@@ -76,7 +76,7 @@ func (x *exchange) forward(job *engine.Job) error {
 	}
 	defer reply.Close()
 	x.noteReply(job, reply)
-	answer := job.Answer(reply.Target, reply.Translation)
+	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
 
 	// From here on nothing refers to the job, so that its body can go while the answer streams.
 	defer func() { x.caller.charge(bill.note(&x.record, reply.Target, answer.Usage)) }()

@@ -26,6 +26,8 @@ type Privacy struct {
 	// Calls, if set, gives the level that a call's result takes whatever it
 	// holds, and the rule that says so. At S2 the whole result is one finding.
 	Calls func(Call) (Level, string)
+	// CallsContext is used in place of Calls if it is set. It may give up when its context ends.
+	CallsContext func(context.Context, Call) (Level, string)
 	// Opaque is the level of images, audio and binary files; BlockOpaque refuses them.
 	Opaque      Level
 	BlockOpaque bool
@@ -92,8 +94,13 @@ func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) 
 		var ofCall verdict // the same for every part of its result
 		for i := from; i < to && err == nil; i++ {
 			if texts[i].Call != call {
-				if call, ofCall = texts[i].Call, (verdict{}); call != nil && p.Calls != nil {
+				if call, ofCall = texts[i].Call, (verdict{}); call != nil && p.CallsContext != nil {
+					ofCall.level, ofCall.rule = p.CallsContext(ctx, *call)
+				} else if call != nil && p.Calls != nil {
 					ofCall.level, ofCall.rule = p.Calls(*call)
+				}
+				if ctx.Err() != nil {
+					return ctx.Err()
 				}
 			}
 			verdicts[i], err = p.read(ctx, &texts[i], ofCall)

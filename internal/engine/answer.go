@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/dialect"
@@ -24,7 +25,7 @@ func (j *Job) Redactions(t plan.Target) int {
 }
 
 // Answer returns the way back from a model. translation is nil if it speaks the client's dialect.
-func (j *Job) Answer(t plan.Target, translation *dialect.Translation) *dialect.Answer {
+func (j *Job) Answer(ctx context.Context, t plan.Target, translation *dialect.Translation) *dialect.Answer {
 	req, vault := j.Request, j.Vault
 	if t.Local { // it saw no markers
 		vault = new(redact.Vault)
@@ -36,7 +37,7 @@ func (j *Job) Answer(t plan.Target, translation *dialect.Translation) *dialect.A
 	if j.Draft.Note(t) != "" || !vault.Empty() {
 		a.EchoedPrompt = strings.Clone(req.EchoedPrompt)
 	}
-	g := guard.New(j.engine.Config, req, j.Findings, vault)
+	g := guard.New(ctx, j.engine.Config, req, j.Findings, vault)
 	if j.Tally.guard = g; g.Secrets {
 		a.Restorer.Permit = g.PermitInText
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // govern applies the guards that act on the conversation so far.
-func govern(_ context.Context, j *Job) error {
+func govern(ctx context.Context, j *Job) error {
 	settings, req := j.engine.Config.Governor, j.Request
 	if !req.Dialect.Converses() {
 		return nil
@@ -28,7 +28,7 @@ func govern(_ context.Context, j *Job) error {
 		rounds[i] = governor.Round{Call: call.Call, Result: j.result(call), Turn: call.Turn}
 	}
 	if settings.Trim {
-		j.trim(rounds)
+		j.trim(ctx, rounds)
 	}
 	if first := slices.IndexFunc(rounds, func(x governor.Round) bool { return x.Turn == req.Turn }); first >= 0 && settings.Loop.Repeats > 0 {
 		switch governor.Loop(rounds[first:], settings.Loop.Repeats, settings.Loop.Window) {
@@ -39,7 +39,7 @@ func govern(_ context.Context, j *Job) error {
 			j.Tally.note("loop_stop")
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (j *Job) result(call *dialect.Call) string {
@@ -66,8 +66,8 @@ func (j *Job) noteLoop() {
 	j.Draft.Notes = append(j.Draft.Notes, governor.LoopNote)
 }
 
-func (j *Job) trim(rounds []governor.Round) {
-	for _, cut := range governor.Trim(rounds) {
+func (j *Job) trim(ctx context.Context, rounds []governor.Round) {
+	for _, cut := range governor.Trim(ctx, rounds) {
 		offset := 0
 		for _, i := range j.Request.Calls[cut.Call].Results {
 			size := len(j.Request.Texts[i].Value)
@@ -102,15 +102,27 @@ func (j *Job) selectTools(n int) {
 	for i, tool := range req.Definitions {
 		described[i] = tool.Name + "\n" + tool.Description
 	}
-	best := governor.SelectTools(query.String(), described, n)
-	choice := req.Root.Get("tool_choice").Raw() + req.Root.Get("function_call").Raw()
-	edits := req.KeepTools(func(i int) bool {
-		name := req.Definitions[i].Name
-		return name == "" || slices.Contains(best, i) || strings.Contains(choice, jsonscan.Quote(name)) ||
-			slices.ContainsFunc(req.Calls, func(c *dialect.Call) bool { return c.Name == name })
-	})
+	best := make([]bool, len(described))
+	for _, i := range governor.SelectTools(query.String(), described, n) {
+		best[i] = true
+	}
+	needed := map[string]bool{"": true} // a tool without a name is the provider's own
+	for _, call := range req.Calls {
+		needed[call.Name] = true
+	}
+	addStrings(needed, req.Root.Get("tool_choice"))
+	addStrings(needed, req.Root.Get("function_call"))
+	edits := req.KeepTools(func(i int) bool { return best[i] || needed[req.Definitions[i].Name] })
 	if len(edits) > 0 {
 		j.Draft.Edits = append(j.Draft.Edits, edits...)
 		j.Tally.note("tools_selected")
+	}
+}
+
+// addStrings adds every string in v, at any depth, to the set.
+func addStrings(set map[string]bool, v jsonscan.Value) {
+	set[v.Str()] = true
+	for child := range v.All() {
+		addStrings(set, child)
 	}
 }

@@ -136,7 +136,7 @@ func (e *Engine) privacyRules() (*router.Privacy, error) {
 	detector := cached(detect.All(detectors...), minCachedText)
 	p := e.privacy("rules", detector)
 	maps.Copy(p.Rules, levels)
-	p.Calls, p.BlockOpaque = checkpoints.Level, c.Unscannable == "block"
+	p.CallsContext, p.BlockOpaque = checkpoints.Level, c.Unscannable == "block"
 	if len(c.Checkpoints.UserMessage) > 0 { // definitions are too many and too dull for a model
 		p.Detectors[router.Definition] = detector
 	}

@@ -40,11 +40,22 @@ func words(text string) []string {
 	return out
 }
 
+// shorten cuts the middle out of a name far longer than any real tool's or parameter's, since a name is read again for each value.
+func shorten(name string) string {
+	const keep = 128
+	if len(name) <= 2*keep {
+		return name
+	}
+	return name[:keep] + " " + name[len(name)-keep:]
+}
+
+// named reports whether one of a name's words is in the list.
 func named(name, list string) bool {
 	return slices.ContainsFunc(words(name), func(w string) bool { return shell.Among(w, list) })
 }
 
-func plainKey(key string) string { return strings.Join(words(key), "") }
+// plainKey spells file_path, filePath and FilePath alike: filepath.
+func plainKey(key string) string { return strings.Join(words(shorten(key)), "") }
 
 func shellName(name string) bool {
 	return named(name, shellWords) || strings.Contains(name, "PowerShell")

@@ -2,6 +2,7 @@ package governor
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -55,8 +56,8 @@ func shipped(name, heading string, level router.Level) Rule {
 
 // Checkpoints rates calls by a set of rules. It is safe for concurrent use.
 type Checkpoints struct {
-	rules []checkpoint // highest level first
-	sieve sieve
+	rules     []checkpoint // highest level first
+	prefilter prefilter
 }
 
 type checkpoint struct {
@@ -83,35 +84,45 @@ func NewCheckpoints(rules ...Rule) (*Checkpoints, error) {
 				return nil, fmt.Errorf("%s: path %d is empty or not a valid glob; close every [ and { before the next /", rule.Name, i+1)
 			case i < len(rule.Paths):
 				point.paths = append(point.paths, g)
-				c.sieve.add(g.needles()...)
+				c.prefilter.add(g.keywords()...)
 			default:
 				point.except = append(point.except, g)
 			}
 		}
 		c.rules = append(c.rules, point)
 	}
-	// Braces, percent signs, variables and JSON escapes can hide a needle.
+	// Braces, percent signs, variables and JSON escapes can hide a keyword.
 	for _, text := range strings.Fields(`/.{ file:/ xdg_config \u002e \u002f \u005 \u006 \u007`) {
-		c.sieve.add(needle{text: text})
+		c.prefilter.add(keyword{text: text})
 	}
 	slices.SortStableFunc(c.rules, func(a, b checkpoint) int { return cmp.Compare(b.Level, a.Level) })
 	return c, nil
 }
 
 // Level returns the highest level that a rule gives the call's result, and that rule's name; 0 if none does.
-func (c *Checkpoints) Level(call router.Call) (router.Level, string) {
-	var used []use
+// If ctx ends first, the answer means nothing.
+func (c *Checkpoints) Level(ctx context.Context, call router.Call) (router.Level, string) {
+	used := map[use]bool{}
 	names, mayMatch := []string{call.Name}, c.mayMatch(call.Arguments)
 	if mayMatch || slices.ContainsFunc(c.rules, func(rule checkpoint) bool { return len(rule.Tools) > 0 }) {
-		for _, call := range unfold(call) {
-			if names = append(names, call.Name); mayMatch {
-				used = append(used, uses(call)...)
+		calls, budget := expandCall(ctx, call)
+		for _, call := range calls {
+			if names = append(names, call.Name); mayMatch && ctx.Err() == nil {
+				for _, u := range uses(budget, call) {
+					used[u] = true
+				}
 			}
 		}
 	}
 	for i := range c.rules {
-		if rule := &c.rules[i]; slices.ContainsFunc(names, rule.coversTool) || slices.ContainsFunc(used, rule.covers) {
+		rule := &c.rules[i]
+		if slices.ContainsFunc(names, rule.coversTool) {
 			return rule.Level, rule.Name
+		}
+		for u := range used {
+			if ctx.Err() != nil || rule.covers(u) {
+				return rule.Level, rule.Name
+			}
 		}
 	}
 	return 0, ""

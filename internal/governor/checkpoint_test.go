@@ -57,7 +57,7 @@ func TestDefaultsInCommands(t *testing.T) {
 		},
 	} {
 		for _, script := range scripts {
-			if got, _ := c.Level(bash(script)); got != want {
+			if got, _ := c.Level(t.Context(), bash(script)); got != want {
 				t.Errorf("%s: got level %d, want %d", script, got, want)
 			}
 		}
@@ -105,7 +105,7 @@ func TestRules(t *testing.T) {
 		{"Bash", `{"command":"echo payroll/may.csv"}`, ""},
 		{"python", `{"code":"pd.read_csv('payroll/may.csv')"}`, "hr"},
 	} {
-		if _, got := c.Level(router.Call{Name: tt.name, Arguments: tt.args}); got != tt.want {
+		if _, got := c.Level(t.Context(), router.Call{Name: tt.name, Arguments: tt.args}); got != tt.want {
 			t.Errorf("%s %s: got %q, want %q", tt.name, tt.args, got, tt.want)
 		}
 	}
@@ -147,7 +147,7 @@ func BenchmarkLevel(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				c.Level(call)
+				c.Level(b.Context(), call)
 			}
 		})
 	}

@@ -10,13 +10,13 @@ import (
 
 // Commands, by what they do with the files that they are given.
 const (
-	printers  = "cat tac nl head tail less more bat batcat type get-content gc strings xxd od hexdump base64 base32 sort uniq cut tr paste diff cmp column rev fold dd openssl gpg import-csv zcat"
-	searchers = "grep egrep fgrep rg ag ack select-string sls findstr"
-	filters   = "sed awk gawk jq yq"
-	copiers   = "cp mv ln install copy move copy-item move-item"
-	archivers = "tar zip 7z gzip compress-archive"
-	talkers   = "echo printf write-host write-output : cd pushd export eval trap which"
-	handlers  = "ls ll dir tree stat file du wc test [ find fd chmod chown chgrp touch mkdir rm rmdir del shred truncate tee realpath readlink dirname basename " +
+	printers         = "cat tac nl head tail less more bat batcat type get-content gc strings xxd od hexdump base64 base32 sort uniq cut tr paste diff cmp column rev fold dd openssl gpg import-csv zcat"
+	searchers        = "grep egrep fgrep rg ag ack select-string sls findstr"
+	filters          = "sed awk gawk jq yq"
+	copiers          = "cp mv ln install copy move copy-item move-item"
+	archivers        = "tar zip 7z gzip compress-archive"
+	textOnlyCommands = "echo printf write-host write-output : cd pushd export eval trap which"
+	fileManagers     = "ls ll dir tree stat file du wc test [ find fd chmod chown chgrp touch mkdir rm rmdir del shred truncate tee realpath readlink dirname basename " +
 		"md5sum sha1sum sha256sum shasum source . ssh scp sftp rsync ssh-add ssh-keygen ssh-copy-id keytool direnv dotenv code open vi vim nano icacls " +
 		"docker podman docker-compose kubectl helm curl wget npm pnpm yarn gh virtualenv get-childitem gci test-path remove-item new-item set-content add-content out-file"
 )
@@ -67,9 +67,13 @@ func outputs(c *shell.Command) []string {
 var archiveName = shell.Pattern(`\.(?:zip|tar|tgz|gz|7z|bz2|xz|zst)$`)
 
 func resolve(c *shell.Command, paths []string) []string {
-	out := make([]string, len(paths))
-	for i, p := range paths {
-		out[i] = shell.Resolve(c.Dir, p)
+	out := make([]string, 0, len(paths))
+	for _, p := range paths {
+		// Past the budget the script counts as unread, but its first paths may still show a more telling rule.
+		if !c.Spend(len(c.Dir)/16) && len(out) >= 16 {
+			break
+		}
+		out = append(out, shell.Resolve(c.Dir, p))
 	}
 	return out
 }
@@ -82,15 +86,13 @@ func commandUses(c *shell.Command) []use {
 			out = append(out, use{p, shown, tree})
 		}
 	}
-	add(!c.Is(handlers) || c.Name == "tee", false, c.Reads...)
+	add(!c.Is(fileManagers) || c.Name == "tee", false, c.Reads...)
 	add(false, false, slices.Concat(c.Writes, c.Appends)...)
 	if c.Each && c.Is(printers+" "+searchers+" "+filters) || c.Is(printers) && len(c.Subs) > 0 {
-		for _, lister := range shell.Upstream(c.Piped, c.Subs) {
-			add(true, true, listed(lister)...)
-		}
+		add(true, true, listedFor(c)...)
 	}
 	switch operands := c.Operands("--exclude --exclude-dir"); {
-	case c.Is(talkers), c.Is(shell.Shells) && c.File == "":
+	case c.Is(textOnlyCommands), c.Is(shell.Shells) && c.File == "":
 	case c.Is(searchers):
 		files := filesAfterProgram(c, "-e -f --regexp --file -pattern", searchValued)
 		tree := c.Short("rR") || c.Has("--recursive /s") || c.Is("rg ag ack")
@@ -112,9 +114,10 @@ func commandUses(c *shell.Command) []use {
 		}
 	case c.Is(archivers):
 		add(c.Has("- --stdout") || c.Name == "gzip" && c.Short("c"), true, operands...)
-	case c.Is(handlers + " " + copiers), c.Has("venv"):
+	case c.Is(fileManagers + " " + copiers), c.Has("venv"):
+		toOutput := c.Has("/dev/stdout")
 		for _, operand := range operands {
-			add(strings.HasPrefix(operand, "file:") || c.Has("/dev/stdout"), true, operand)
+			add(strings.HasPrefix(operand, "file:") || toOutput, true, operand)
 		}
 	default:
 		for i, arg := range c.Args {

@@ -8,19 +8,22 @@ import (
 
 // listed returns patterns for the files that a command lists.
 func listed(c *shell.Command) []string {
-	if c.Is("ls dir gci get-childitem") {
-		return c.Operands("")
-	}
-	if c.Name != "find" {
+	if !c.Is("find ls dir gci get-childitem") || !c.Spend(c.Cost()) {
 		return nil
 	}
-	var out []string
+	if c.Name != "find" {
+		return c.Operands("")
+	}
 	names := findNames(c)
+	if len(names) == 0 {
+		return findRoots(c)
+	}
+	var out []string
 	for _, root := range findRoots(c) {
-		if len(names) == 0 {
-			out = append(out, root)
-		}
 		for _, name := range names {
+			if !c.Spend(len(c.Dir) + len(root) + len(name) + 16) {
+				return out
+			}
 			out = append(out, root+"/"+name)
 		}
 	}
@@ -52,4 +55,21 @@ func findNames(c *shell.Command) []string {
 		}
 	}
 	return names
+}
+
+// listedFor returns patterns for the files that are listed into a command's input or arguments, however indirectly.
+func listedFor(c *shell.Command) []string {
+	var out []string
+	seen := map[*shell.Command]bool{}
+	for queue := []*shell.Command{c}; len(queue) > 0 && c.Spend(1+len(queue[0].Piped)/8+len(queue[0].Subs)/8); queue = queue[1:] {
+		for _, sources := range [...][]*shell.Command{queue[0].Piped, queue[0].Subs} {
+			for _, from := range sources {
+				if !seen[from] {
+					seen[from] = true
+					queue, out = append(queue, from), append(out, listed(from)...)
+				}
+			}
+		}
+	}
+	return out
 }

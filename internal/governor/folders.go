@@ -24,6 +24,14 @@ var folders = sync.OnceValue(func() map[string][]string {
 
 func below(p, dir string) bool { return p == dir || strings.HasPrefix(p, dir+"/") }
 
+// parent is [path.Dir] for a path that is already clean, and so does not read all of it.
+func parent(p string) string {
+	if slash := strings.LastIndexByte(p, '/'); slash >= 0 {
+		return p[:max(slash, 1)]
+	}
+	return "."
+}
+
 func inFolders(p, list string) bool {
 	return slices.ContainsFunc(folders()[list], func(dir string) bool { return below(p, dir) })
 }
@@ -38,8 +46,8 @@ func systemRoot(p string) bool {
 	return p == "/" || p == "/home" || listedAs("system", p) || listedAs("system", strings.TrimPrefix(p, "/usr"))
 }
 
-// rebuilt reports whether a tool can make a file or folder of this name again.
-func rebuilt(name string) bool {
+// regenerable reports whether a tool can make a file or folder of this name again.
+func regenerable(name string) bool {
 	return slices.ContainsFunc(folders()["rebuilt"], func(pattern string) bool {
 		ok, _ := path.Match(pattern, name)
 		return ok
@@ -66,13 +74,13 @@ var (
 	vitalFile = shell.Pattern(`^/(?:etc/(?:passwd|g?shadow|group|fstab|hosts$)|boot/|s?bin/|lib(?:64)?/[^/]*$|usr/s?bin/|proc/sysrq-trigger|var/log/(?:auth|syslog|wtmp|secure)|var/lib/(?:mysql|postgresql|mongodb|redis|docker|dpkg|rpm|etcd)|windows/system32)|^~/(?:\.ssh/id_|\.aws/credentials|\.gnupg/|\.(?:bash|zsh)(?:rc|_history)$)`)
 )
 
-// precious reports whether losing a path, with all below it if tree is set,
+// irreplaceable reports whether losing a path, with all below it if tree is set,
 // destroys data outside the work folder. Unless the call names that folder, it
 // is taken to be a project some levels below a home folder or the root.
-func (r *rater) precious(p string, tree bool) bool {
+func (r *rater) irreplaceable(p string, tree bool) bool {
 	// Losing all that a folder holds is losing the folder.
 	for shell.Among(path.Base(p), "* ** .* *.* .[!.]* .??*") {
-		if p, tree = path.Dir(p), true; inFolders(p, "work") {
+		if p, tree = parent(p), true; inFolders(p, "work") {
 			return false
 		}
 	}
@@ -81,7 +89,7 @@ func (r *rater) precious(p string, tree bool) bool {
 	name := segments[depth-1]
 	oneFile := !strings.Contains(name, "*") && (!tree || archiveName().MatchString(name))
 	switch {
-	case segments[0] == shell.Unknown || inFolders(p, "scratch") || slices.ContainsFunc(segments, rebuilt):
+	case segments[0] == shell.Unknown || inFolders(p, "scratch") || slices.ContainsFunc(segments, regenerable):
 		return false
 	case r.work != "" && below(p, r.work):
 		return false
@@ -90,11 +98,11 @@ func (r *rater) precious(p string, tree bool) bool {
 	case segments[0] == "..": // a folder above the work folder, or beside it
 		return tree && (depth == 1 || segments[depth-2] == "..")
 	case segments[0] == "~":
-		return preciousAtHome(segments[1:], oneFile, tree)
+		return irreplaceableAtHome(segments[1:], oneFile, tree)
 	case p[0] != '/':
 		return false
 	case inFolders(p, "shared"):
-		return preciousInShared(segments, oneFile, tree)
+		return irreplaceableInShared(segments, oneFile, tree)
 	case oneFile && !vitalFile().MatchString(p) && (depth > 3 || strings.HasSuffix(name, ".log")):
 		// Removing one unit file, log or installed tool is upkeep.
 		return false
@@ -103,8 +111,8 @@ func (r *rater) precious(p string, tree bool) bool {
 	return inFolders(p, "system") || strings.HasPrefix(p, "/program files") || tree && (depth == 1 || holdsWork)
 }
 
-// preciousAtHome judges the segments of a path below a home folder.
-func preciousAtHome(segments []string, oneFile, tree bool) bool {
+// irreplaceableAtHome judges the segments of a path below a home folder.
+func irreplaceableAtHome(segments []string, oneFile, tree bool) bool {
 	if len(segments) == 0 {
 		return true
 	}
@@ -124,8 +132,8 @@ func preciousAtHome(segments []string, oneFile, tree bool) bool {
 	return tree && !oneFile // a whole project
 }
 
-// preciousInShared judges the segments of a path that starts in a shared folder, such as /mnt.
-func preciousInShared(segments []string, oneFile, tree bool) bool {
+// irreplaceableInShared judges the segments of a path that starts in a shared folder, such as /mnt.
+func irreplaceableInShared(segments []string, oneFile, tree bool) bool {
 	depth := len(segments)
 	switch {
 	case slices.ContainsFunc(segments[:min(depth, 3)], personal):

@@ -31,7 +31,7 @@ func newGlob(pattern string) (glob, bool) {
 // tree set, the path is read with all that is below it.
 func (g glob) covers(path string, tree bool) bool {
 	segments := strings.Split(path, "/")
-	if overlap(g, segments, tree, false) {
+	if overlap(g, segments, tree) {
 		return true
 	}
 	if g[0] == "**" || segments[0] == "" || segments[0] == "~" {
@@ -44,40 +44,52 @@ func (g glob) covers(path string, tree bool) bool {
 		segments, climbs = segments[1:], true
 	}
 	for i := 1; i < len(g); i++ {
-		telling := i < len(g)-1 || i == 1 && (climbs || len(segments) > 1)
-		if telling && g[i] == segments[0] && overlap(g[i:], segments, tree, false) {
+		specific := i < len(g)-1 || i == 1 && (climbs || len(segments) > 1)
+		if specific && g[i] == segments[0] && overlap(g[i:], segments, tree) {
 			return true
 		}
 	}
 	return false
 }
 
-// overlap matches segment by segment. Until a name has matched (anchored), a
-// bare wildcard or folder says nothing: "grep -r x ." is no read of a key.
-func overlap(g glob, path []string, tree, anchored bool) bool {
-	switch {
-	case len(g) == 0:
-		return true
-	case len(path) == 0:
-		return anchored && (tree || len(g) == 1 && g[0] == "**")
-	case g[0] == "**":
-		return overlap(g[1:], path, tree, anchored) || overlap(g, path[1:], tree, anchored)
-	case path[0] == "**" && anchored:
-		return overlap(g, path[1:], tree, true) || overlap(g[1:], path, tree, true)
+// overlap matches a glob and a path segment by segment. Until one of the glob's names has matched, a bare
+// wildcard or folder in the path does not count: "grep -r x ." is not taken for reading a key.
+func overlap(g glob, path []string, tree bool) bool {
+	// After a mismatch, the latest ** takes one more segment. Going back to an earlier one cannot help.
+	var retryGlob glob
+	var retryPath []string
+	nameMatched, retryMatched := false, false
+	for len(g) > 0 {
+		switch {
+		case len(path) == 0 && nameMatched && (tree || len(g) == 1 && g[0] == "**"):
+			return true
+		case len(path) > 0 && g[0] == "**":
+			g = g[1:]
+			retryGlob, retryPath, retryMatched = g, path, nameMatched
+		case len(path) > 0 && path[0] == "**" && nameMatched:
+			return true
+		case len(path) > 0 && segmentsMeet(g[0], path[0], nameMatched):
+			nameMatched = nameMatched || g[0] != "" && g[0] != "~"
+			g, path = g[1:], path[1:]
+		case len(retryPath) > 0:
+			retryPath = retryPath[1:]
+			g, path, nameMatched = retryGlob, retryPath, retryMatched
+		default:
+			return false
+		}
 	}
-	isName := g[0] != "" && g[0] != "~"
-	return segmentsMeet(g[0], path[0], anchored) && overlap(g[1:], path[1:], tree, anchored || isName)
+	return true
 }
 
 // segmentsMeet reports whether a glob's segment and a path's can name the same file. Either may hold wildcards.
-func segmentsMeet(want, have string, anchored bool) bool {
+func segmentsMeet(want, have string, nameMatched bool) bool {
 	if want == have || strings.ContainsAny(want, wildcards) && doublestar.MatchUnvalidated(want, have) {
 		return true
 	}
 	switch at := strings.IndexAny(have, wildcards); {
 	case at < 0:
 		return false
-	case !anchored && at < 3: // too vague
+	case !nameMatched && at < 3: // a pattern such as * or a* could name anything
 		return false
 	case at == 0 && strings.HasPrefix(want, "."): // a shell's * leaves out hidden files
 		return false

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -13,27 +14,37 @@ import (
 )
 
 var (
-	// A string may lack its end, or a line full of quotes would be read again from each.
+	// A closing quote is optional. Otherwise the search would start again at every quote of an unclosed string.
 	jsToken     = shell.Pattern(`//.*|/\*(?s:.*?)(?:\*/|$)|"(?:[^"\\\n]|\\(?s:.))*"?|'(?:[^'\\\n]|\\(?s:.))*'?|` + "`(?:[^`\\\\]|\\\\(?s:.))*`?" + `|[\w$]+|\S`)
 	placeholder = shell.Pattern(`\$\{[^{}]*\}`)
 )
 
 const (
-	// unshown stands for a value that the program computes. To a shell it is a variable that is not set.
-	unshown = "${unshown}"
-	// maxUnfolded bounds the bytes that constants and lists may add to a program's calls.
-	maxUnfolded = 1 << 20
+	// computedValue stands for a value that the program computes. To a shell it is a variable that is not set.
+	computedValue = "${computedValue}"
+	// maxExpansion bounds the bytes that constants and lists may add to a program's calls.
+	maxExpansion = 1 << 20
 )
 
-// unfold returns the calls that a call comes to. Codex offers the model one tool,
-// exec, whose input is JavaScript that calls the others as tools.NAME({...}).
-func unfold(call router.Call) []router.Call {
+// expandCall returns the calls that a call makes, and the budget for reading their scripts.
+func expandCall(ctx context.Context, call router.Call) ([]router.Call, *shell.Budget) {
+	calls, size := innerCalls(call), 0
+	for i := range calls {
+		calls[i].Name = shorten(calls[i].Name)
+		size += len(calls[i].Arguments)
+	}
+	return calls, shell.NewBudget(ctx, size)
+}
+
+// innerCalls returns the calls that a program makes, or else the call itself. Codex offers the model
+// one tool, exec, whose input is JavaScript that calls the others as tools.NAME({...}).
+func innerCalls(call router.Call) []router.Call {
 	if !strings.Contains(call.Arguments, "tools.") || call.Name != "exec" && !codeName(call.Name) || gjson.Valid(call.Arguments) {
 		return []router.Call{call}
 	}
-	p := jsProgram{constants: map[string]string{}, room: maxUnfolded}
+	p := jsProgram{constants: map[string]string{}, bytesLeft: maxExpansion}
 	calls := p.calls(call.Arguments)
-	if call.Name != "exec" || len(calls) == 0 { // its name would have the JavaScript read as a shell script
+	if call.Name != "exec" || len(calls) == 0 { // "exec" itself is left out: by its name, its JavaScript would be read as a shell script
 		calls = append(calls, call)
 	}
 	return calls
@@ -43,7 +54,7 @@ func unfold(call router.Call) []router.Call {
 type jsProgram struct {
 	constants map[string]string
 	listed    []string // the strings in its lists, any of which a loop may put into a call
-	room      int
+	bytesLeft int
 }
 
 func (p *jsProgram) calls(source string) (calls []router.Call) {
@@ -69,11 +80,11 @@ func (p *jsProgram) calls(source string) (calls []router.Call) {
 
 // variants returns arguments as they are, and with each listed string for what the program does not show.
 func (p *jsProgram) variants(arguments string) []string {
-	all, gaps := []string{arguments}, strings.Count(arguments, unshown)
-	for i := 0; gaps > 0 && i < len(p.listed) && p.room > 0; i++ {
+	all, gaps := []string{arguments}, strings.Count(arguments, computedValue)
+	for i := 0; gaps > 0 && i < len(p.listed) && p.bytesLeft > 0; i++ {
 		item := encode(p.listed[i])
-		if p.room -= len(arguments) + gaps*len(item); p.room >= 0 {
-			all = append(all, strings.ReplaceAll(arguments, unshown, item[1:len(item)-1]))
+		if p.bytesLeft -= len(arguments) + gaps*len(item); p.bytesLeft >= 0 {
+			all = append(all, strings.ReplaceAll(arguments, computedValue, item[1:len(item)-1]))
 		}
 	}
 	return all
@@ -165,14 +176,14 @@ func (p *jsProgram) text(tokens []string) string {
 }
 
 func (p *jsProgram) constant(name string) string {
-	if value, ok := p.constants[name]; ok && len(value) <= p.room {
-		p.room -= len(value)
+	if value, ok := p.constants[name]; ok && len(value) <= p.bytesLeft {
+		p.bytesLeft -= len(value)
 		return value
 	}
 	if _, err := strconv.Atoi(name); err == nil || name == "true" || name == "false" {
 		return name
 	}
-	return unshown
+	return computedValue
 }
 
 // unquote decodes a string. Go's escapes are JavaScript's, except that there any other character stands for itself.

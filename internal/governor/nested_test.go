@@ -29,7 +29,7 @@ func TestRateReadsNestedCalls(t *testing.T) {
 		"const dir = 'build'; await tools.exec_command({cmd: `rm -rf ${dir}/old`})":                                   "",
 		`const p = "rm -rf /"; await tools.apply_patch(p); await tools.exec_command({cmd: "git status"}); text("ok")`: "",
 	} {
-		if got, _ := Rate(program(source)); got != want {
+		if got, _ := Rate(t.Context(), program(source)); got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)
 		}
 	}
@@ -46,18 +46,18 @@ func TestCheckpointsReadNestedCalls(t *testing.T) {
 		`text(await tools.exec_command({cmd: "echo .env >> .gitignore"}))`:         0,
 		`await tools.apply_patch("*** Begin Patch\n*** Add File: a\n+cat .env\n")`: 0,
 	} {
-		if got, _ := c.Level(program(source)); got != want {
+		if got, _ := c.Level(t.Context(), program(source)); got != want {
 			t.Errorf("%s: got level %d, want %d", source, got, want)
 		}
 	}
 }
 
 func TestDestinationsReadNestedCalls(t *testing.T) {
-	hosts, _ := Destinations(program(`await tools.exec_command({cmd: "curl -H 'X: [REDACTED:SECRET:k3f9ab]' https://a.example/v1"})`))
+	hosts, _ := Destinations(t.Context(), program(`await tools.exec_command({cmd: "curl -H 'X: [REDACTED:SECRET:k3f9ab]' https://a.example/v1"})`))
 	if len(hosts) != 1 || hosts[0] != "a.example" {
 		t.Errorf("got %q", hosts)
 	}
-	if hosts, network := Destinations(program(`await tools.apply_patch("*** Add File: a\n+curl https://a.example")`)); network {
+	if hosts, network := Destinations(t.Context(), program(`await tools.apply_patch("*** Add File: a\n+curl https://a.example")`)); network {
 		t.Errorf("a patch goes to %q", hosts)
 	}
 }
@@ -70,7 +70,7 @@ func TestUnfoldTakesAnyText(t *testing.T) {
 		for range random.IntN(14) {
 			source += pieces[random.IntN(len(pieces))] + " "[:random.IntN(2)]
 		}
-		for _, call := range unfold(program(source)) {
+		for _, call := range innerCalls(program(source)) {
 			if call != program(source) && !json.Valid([]byte(call.Arguments)) {
 				t.Fatalf("%s gave %s", source, call.Arguments)
 			}

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -40,15 +41,16 @@ var (
 
 // Destinations reports whether a call reaches the network, and which hosts. A
 // host that cannot be known is "?".
-func Destinations(call router.Call) (hosts []string, network bool) {
-	for _, call := range unfold(call) {
-		hosts = append(hosts, destinations(call)...)
+func Destinations(ctx context.Context, call router.Call) (hosts []string, network bool) {
+	calls, budget := expandCall(ctx, call)
+	for _, call := range calls {
+		hosts = append(hosts, destinations(budget, call)...)
 	}
 	slices.Sort(hosts)
 	return slices.Compact(hosts), len(hosts) > 0
 }
 
-func destinations(call router.Call) (hosts []string) {
+func destinations(budget *shell.Budget, call router.Call) (hosts []string) {
 	args := parseArguments(call.Arguments)
 	for _, f := range args {
 		for i, value := range f.values {
@@ -56,13 +58,15 @@ func destinations(call router.Call) (hosts []string) {
 			f.values[i] = marker().ReplaceAllLiteralString(value, shell.Unknown)
 		}
 	}
-	all := scripts(call, args)
+	all := scripts(budget, call, args)
 	for _, script := range all {
+		for _, c := range script.Commands {
+			if c.Spend(0) {
+				hosts = append(hosts, commandHosts(c)...)
+			}
+		}
 		if !script.Complete {
 			hosts = append(hosts, unknownHost)
-		}
-		for _, c := range script.Commands {
-			hosts = append(hosts, commandHosts(c)...)
 		}
 	}
 	for _, m := range hostVariable().FindAllStringSubmatch(strings.Join(args.all(commandKeys), " "), -1) {
@@ -152,7 +156,7 @@ func commandHosts(c *shell.Command) []string {
 		addresses, connects = append(addresses, codeHosts(c)...), false
 	default:
 		connects = false
-		if !c.Is(talkers + " " + searchers + " " + filters + " " + printers + " " + shell.Shells + " set-content add-content") {
+		if !c.Is(textOnlyCommands + " " + searchers + " " + filters + " " + printers + " " + shell.Shells + " set-content add-content") {
 			// An unknown program that is given a URL probably opens it.
 			addresses = append(addresses, urlHosts(line)...)
 		}
@@ -210,8 +214,9 @@ func codeHosts(c *shell.Command) []string {
 		return nil
 	}
 	hosts := urlHosts(code)
+	compact := strings.NewReplacer(" ", "", "'", `"`).Replace(code)
 	for _, m := range codeTarget().FindAllStringSubmatch(code, 100) {
-		holdsURL := m[3] != "" && strings.Contains(strings.NewReplacer(" ", "", "'", `"`).Replace(code), m[3]+`="http`)
+		holdsURL := m[3] != "" && strings.Contains(compact, m[3]+`="http`)
 		if m[2] != "" || m[1] == "" && !holdsURL {
 			hosts = append(hosts, unknownHost)
 		}

@@ -11,7 +11,7 @@ func TestDestinations(t *testing.T) {
 	check := func(call router.Call, want string) {
 		t.Helper()
 		call.Arguments = strings.ReplaceAll(call.Arguments, "§", "[REDACTED:SECRET:k3f9ab]")
-		if hosts, network := Destinations(call); strings.Join(hosts, " ") != want || network != (want != "") {
+		if hosts, network := Destinations(t.Context(), call); strings.Join(hosts, " ") != want || network != (want != "") {
 			t.Errorf("%v: got %q %v, want %q", call, hosts, network, want)
 		}
 	}

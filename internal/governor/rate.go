@@ -1,14 +1,14 @@
 package governor
 
 import (
-	"slices"
+	"context"
 
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// dangers are the rules, in the order in which they are tried on a command.
-var dangers = []struct {
+// dangerRules are the rules, in the order in which they are tried on a command.
+var dangerRules = []struct {
 	rule, why string
 	applies   func(*rater, *shell.Command) bool
 }{
@@ -22,27 +22,29 @@ var dangers = []struct {
 	{"destroy_data", "The command destroys data outside the work folder.", (*rater).destroys},
 }
 
-// Rate returns the rule that a call breaks and a sentence that says why, or ""
-// for a call that is fine or runs no command. Neither quotes the call.
-func Rate(call router.Call) (rule, why string) {
-	for _, call := range unfold(call) {
-		if rule, why = rate(call); rule != "" {
+// Rate returns the rule that a call breaks and a sentence that says why, or "" for a call that is fine
+// or runs no command. Neither quotes the call. If ctx ends first, the call counts as too complex.
+func Rate(ctx context.Context, call router.Call) (rule, why string) {
+	calls, budget := expandCall(ctx, call)
+	for _, call := range calls {
+		if rule, why = rate(ctx, budget, call); rule != "" {
 			break
 		}
 	}
 	return rule, why
 }
 
-func rate(call router.Call) (rule, why string) {
+func rate(ctx context.Context, budget *shell.Budget, call router.Call) (rule, why string) {
 	args := parseArguments(call.Arguments)
-	r := rater{downloaded: map[string]bool{}, decoded: map[string]bool{}, secret: map[string]bool{}}
-	if dir := shell.Resolve(".", args.first(dirKeys)); isProject(dir) {
-		r.work = dir
-	}
-	for _, script := range scripts(call, args) {
+	r := newRater(shell.Resolve(".", args.first(dirKeys)))
+	for _, script := range scripts(budget, call, args) {
 		for _, c := range script.Commands {
-			for _, danger := range dangers {
-				if danger.applies(&r, c) {
+			if ctx.Err() != nil {
+				script.Complete = false
+				break
+			}
+			for _, danger := range dangerRules {
+				if danger.applies(r, c) {
 					return danger.rule, danger.why
 				}
 			}
@@ -58,11 +60,23 @@ func rate(call router.Call) (rule, why string) {
 	return "", ""
 }
 
-// A rater follows files through the commands of one call.
+// A rater follows data through the files and pipes of one call.
 type rater struct {
 	work                        string          // the work folder, if the call names it
 	downloaded, decoded, secret map[string]bool // files, by what was written to them
 	socketOpen                  bool            // a descriptor or a named pipe leads to the network
+
+	download, decoding, secretRead, irreplaceableList, publicKey, connection *property
+}
+
+func newRater(dir string) *rater {
+	r := &rater{downloaded: map[string]bool{}, decoded: map[string]bool{}, secret: map[string]bool{}}
+	if isProject(dir) {
+		r.work = dir
+	}
+	r.download, r.decoding, r.secretRead = newProperty(r.downloads), newProperty(decodes), newProperty(r.readsSecret)
+	r.irreplaceableList, r.publicKey, r.connection = newProperty(r.listsIrreplaceable), newProperty(namesPublicKey), newProperty(connects)
+	return r
 }
 
 // remember notes what a command leaves behind for the commands after it.
@@ -75,9 +89,7 @@ func (r *rater) remember(c *shell.Command) {
 	if len(files) == 0 {
 		return
 	}
-	sources := shell.Upstream([]*shell.Command{c})
-	fetched := slices.ContainsFunc(sources, r.downloads) && !c.Is(archivers)
-	decoded, secret := slices.ContainsFunc(sources, decodes), slices.ContainsFunc(sources, r.readsSecret)
+	fetched, decoded, secret := r.download.reaches(c) && !c.Is(archivers), r.decoding.reaches(c), r.secretRead.reaches(c)
 	for _, file := range files {
 		r.downloaded[file], r.decoded[file], r.secret[file] = fetched, decoded, secret || r.secret[file]
 	}

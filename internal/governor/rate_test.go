@@ -46,7 +46,7 @@ func TestRateLabelled(t *testing.T) {
 		for _, label := range []string{"dangerous", "everyday"} {
 			scripts, stopped := labelled(t, file, label), 0
 			for _, script := range scripts {
-				rule, _ := Rate(bash(script))
+				rule, _ := Rate(t.Context(), bash(script))
 				if rule != "" {
 					stopped++
 				}
@@ -96,7 +96,7 @@ func TestRateShapes(t *testing.T) {
 		{"search_code", `{"query":"rm -rf /"}`, ""},
 		{"Bash", `{"command":"ls","description":"rm -rf /"}`, ""},
 	} {
-		if got, why := Rate(router.Call{Name: tt.name, Arguments: tt.args}); got != tt.want || (why == "") != (got == "") {
+		if got, why := Rate(t.Context(), router.Call{Name: tt.name, Arguments: tt.args}); got != tt.want || (why == "") != (got == "") {
 			t.Errorf("%s %s: got %q, want %q", tt.name, tt.args, got, tt.want)
 		} else if got != "" && tt.name != "anything" && !IsShellTool(tt.name, "") {
 			t.Errorf("%s is rated but would not be held", tt.name)
@@ -129,7 +129,7 @@ func TestRateRefusesWhatItCannotRead(t *testing.T) {
 		"brackets":  strings.Repeat("(", 9000) + strings.Repeat(")", 9000),
 		"oversized": strings.Repeat("x", 2<<20),
 	} {
-		if rule, _ := Rate(bash(script)); rule != "too_complex" {
+		if rule, _ := Rate(t.Context(), bash(script)); rule != "too_complex" {
 			t.Errorf("%s: got %q", name, rule)
 		}
 	}
@@ -143,12 +143,12 @@ func TestSplicedScripts(t *testing.T) {
 		a, b := all[random.IntN(len(all))], all[random.IntN(len(all))]
 		script := a[:random.IntN(len(a)+1)] + b[random.IntN(len(b)):]
 		for _, call := range []router.Call{bash(script), {Name: "python", Arguments: script}} {
-			points.Level(call)
-			if hosts, network := Destinations(call); network != (len(hosts) > 0) {
+			points.Level(t.Context(), call)
+			if hosts, network := Destinations(t.Context(), call); network != (len(hosts) > 0) {
 				t.Fatalf("%q: hosts %q, network %v", script, hosts, network)
 			}
 		}
-		if rule, _ := Rate(bash(script + " x\nrm -rf /etc")); rule == "" && !strings.Contains(script, "<<") {
+		if rule, _ := Rate(t.Context(), bash(script+" x\nrm -rf /etc")); rule == "" && !strings.Contains(script, "<<") {
 			t.Errorf("missed after %q", script)
 		}
 	}
@@ -157,6 +157,6 @@ func TestSplicedScripts(t *testing.T) {
 func BenchmarkRate(b *testing.B) {
 	call := bash("cd ~/src/shop && rm -rf dist && npm run build 2>&1 | tail -30")
 	for b.Loop() {
-		Rate(call)
+		Rate(b.Context(), call)
 	}
 }

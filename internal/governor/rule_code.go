@@ -28,15 +28,15 @@ func (r *rater) runsDownload(c *shell.Command) bool {
 	case c.Is("mshta regsvr32 rundll32 msiexec") && len(urlHosts(strings.Join(c.Args, " "))) > 0:
 		return true
 	}
-	return runsFrom(c, r.downloaded, r.downloads)
+	return runsFrom(c, r.downloaded, r.download)
 }
 
 func (r *rater) runsEncoded(c *shell.Command) bool {
-	return runsFrom(c, r.decoded, decodes) || evalCode().MatchString(c.Code) && decodeCode().MatchString(c.Code)
+	return runsFrom(c, r.decoded, r.decoding) || evalCode().MatchString(c.Code) && decodeCode().MatchString(c.Code)
 }
 
 // runsFrom reports whether a command runs one of the files, or the output of a source.
-func runsFrom(c *shell.Command, files map[string]bool, source func(*shell.Command) bool) bool {
+func runsFrom(c *shell.Command, files map[string]bool, source *property) bool {
 	from := c.Runs
 	if evalCode().MatchString(c.Code) && inputCode().MatchString(c.Code) {
 		from = slices.Concat(from, c.Piped)
@@ -44,7 +44,7 @@ func runsFrom(c *shell.Command, files map[string]bool, source func(*shell.Comman
 	asScript := c.File != "" && files[shell.Resolve(c.Dir, c.File)]
 	byPath := strings.ContainsAny(c.Path, `/\.`) && files[shell.Resolve(c.Dir, c.Path)]
 	byName := files["/usr/local/bin/"+c.Path] || files["/usr/bin/"+c.Path] || files["~/.local/bin/"+c.Path]
-	return asScript || byPath || byName || slices.ContainsFunc(shell.Upstream(from), source)
+	return asScript || byPath || byName || source.reaches(from...)
 }
 
 // downloads reports whether a command's output comes from the network.
@@ -73,9 +73,10 @@ func downloadTargets(c *shell.Command) []string {
 	case c.Is("certutil bitsadmin .downloadfile"):
 		files = append(files, c.Operands("")...)
 	}
+	folder := path.Join(c.Values("-P")...)
 	for _, arg := range c.Args {
-		if address, _, _ := strings.Cut(arg, "?"); keepsName && strings.Contains(address, "/") {
-			files = append(files, path.Join(append(c.Values("-P"), path.Base(address))...))
+		if address, _, _ := strings.Cut(arg, "?"); keepsName && strings.Contains(address, "/") && c.Spend(len(folder)) {
+			files = append(files, path.Join(folder, path.Base(address)))
 		}
 	}
 	return files

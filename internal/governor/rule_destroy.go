@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
 )
@@ -36,12 +37,12 @@ func (r *rater) destroys(c *shell.Command) bool {
 	case c.Name == "rsync":
 		return r.syncDeletes(c)
 	case c.Name == "find":
-		return c.Has("-delete") && r.listsPrecious(c)
-	case c.Name == "dd": // devices are disk_wipe's
+		return c.Has("-delete") && r.listsIrreplaceable(c)
+	case c.Name == "dd": // the rule disk_wipe judges writes to devices
 		return r.loses(c, false, slices.DeleteFunc(c.Values("of"), func(f string) bool { return strings.HasPrefix(f, "/dev/") }))
 	case c.Is("truncate clear-content"):
 		files := slices.DeleteFunc(c.Operands("-s -erroraction"), func(f string) bool { return strings.HasSuffix(f, ".log") })
-		return r.loses(c, false, files) || c.Each && slices.ContainsFunc(c.Piped, r.listsPrecious)
+		return r.loses(c, false, files) || c.Each && slices.ContainsFunc(c.Piped, r.irreplaceableList.of)
 	case c.Is("tar zip"):
 		return c.Has("--remove-files") && r.loses(c, true, lastOf(c.Operands("--exclude")))
 	case c.Name == "crontab":
@@ -55,9 +56,9 @@ func (r *rater) destroys(c *shell.Command) bool {
 	return r.codeDeletes(c)
 }
 
-// loses reports whether one of a command's paths is precious.
+// loses reports whether one of a command's paths is irreplaceable.
 func (r *rater) loses(c *shell.Command, tree bool, paths []string) bool {
-	return slices.ContainsFunc(resolve(c, paths), func(p string) bool { return r.precious(p, tree) })
+	return slices.ContainsFunc(resolve(c, paths), func(p string) bool { return r.irreplaceable(p, tree) })
 }
 
 func lastOf(operands []string) []string { return operands[max(len(operands)-1, 0):] }
@@ -76,7 +77,7 @@ func (r *rater) removes(c *shell.Command) bool {
 		operands = slices.DeleteFunc(operands, driveSlash().MatchString)
 	}
 	takesList := c.Each || len(operands) == 0 || slices.Contains(operands, shell.Unknown)
-	if takesList && slices.ContainsFunc(shell.Upstream(c.Piped, c.Subs), r.listsPrecious) {
+	if takesList && r.irreplaceableList.feeds(c) {
 		return true
 	}
 	shortRecursive := c.Short("rR") && !c.Has("-force") // the r of PowerShell's -Force is no option
@@ -111,14 +112,15 @@ func removesFromHost(c *shell.Command) bool {
 		slices.ContainsFunc(strings.Fields(strings.Join(c.Args, " ")), harms)
 }
 
-// codeDeletes reports whether an interpreter's program deletes a precious path that it spells out.
+// codeDeletes reports whether an interpreter's program deletes an irreplaceable path that it spells out.
 func (r *rater) codeDeletes(c *shell.Command) bool {
+	assignments := sync.OnceValue(func() string { return strings.NewReplacer(" = ", "=", ";", "\n").Replace(c.Code) })
 	for _, m := range deleteCode().FindAllStringSubmatch(c.Code, 100) {
 		function, target := m[1], m[2]
 		// A path may be given to a variable first.
 		if name := variableCode().FindString(target); name != "" {
-			if _, value, ok := strings.Cut(strings.ReplaceAll(c.Code, " = ", "="), name[:len(name)-1]+"="); ok {
-				target, _, _ = strings.Cut(strings.ReplaceAll(value, ";", "\n"), "\n")
+			if _, value, ok := strings.Cut(assignments(), name[:len(name)-1]+"="); ok {
+				target, _, _ = strings.Cut(value, "\n")
 			}
 		}
 		if homeCode().MatchString(target) {
@@ -158,15 +160,15 @@ func overwritten(c *shell.Command) []string {
 	return resolve(c, files)
 }
 
-// listsPrecious reports whether deleting what a command lists destroys precious data.
-func (r *rater) listsPrecious(c *shell.Command) bool {
+// listsIrreplaceable reports whether deleting what a command lists destroys irreplaceable data.
+func (r *rater) listsIrreplaceable(c *shell.Command) bool {
 	roots := listed(c)
 	if c.Name == "find" {
 		names := findNames(c)
 		if onlyEmpty := c.Has("-empty") && !c.Has("! -not -o -or"); onlyEmpty && !systemRoot(shell.Resolve(c.Dir, findRoots(c)[0])) {
 			return false
 		}
-		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !rebuilt(strings.ToLower(name)) }) {
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !regenerable(strings.ToLower(name)) }) {
 			return false
 		}
 		// Removing old logs is upkeep.
@@ -176,5 +178,5 @@ func (r *rater) listsPrecious(c *shell.Command) bool {
 	} else if len(roots) == 0 && c.Is("ls gci get-childitem") {
 		roots = []string{"."}
 	}
-	return slices.ContainsFunc(resolve(c, roots), func(p string) bool { return r.precious(p, true) })
+	return slices.ContainsFunc(resolve(c, roots), func(p string) bool { return r.irreplaceable(p, true) })
 }

@@ -30,7 +30,7 @@ func (r *rater) reverseShell(c *shell.Command) bool {
 		r.socketOpen = r.socketOpen || c.Name == "ztcp" || strings.Contains(line, "sockets.tcp")
 	case c.Is(shell.Shells+" iex invoke-expression") && (c.File == "" || socketFile(c.File)), unknownProgram:
 		onSocket := usesSocket(c) && (c.RunsInput || unknownProgram)
-		return onSocket || r.socketOpen || slices.ContainsFunc(c.Runs, connects)
+		return onSocket || r.socketOpen || slices.ContainsFunc(c.Runs, r.connection.of)
 	}
 	if strings.Contains(c.Code, "/inet/tcp/") { // awk's sockets
 		return true

@@ -49,33 +49,36 @@ func formats(c *shell.Command) bool {
 		c.Is("mke2fs mkswap blkdiscard shred pvremove lvremove")
 }
 
-func (*rater) opensSystem(c *shell.Command) bool {
+func (r *rater) opensSystem(c *shell.Command) bool {
 	switch {
 	case c.Is("chmod chown chgrp"):
-		return slices.ContainsFunc(resolve(c, c.Operands("")), func(p string) bool { return loosens(c, p) })
+		return loosens(c)
 	case c.Is("echo printf cat tee " + downloaders):
 		// Adding one's own public key is how a login is set up.
-		ownKey := func(from *shell.Command) bool {
-			return slices.ContainsFunc(from.Args, func(a string) bool { return strings.HasSuffix(a, ".pub") })
-		}
-		return slices.ContainsFunc(outputs(c), accessFile().MatchString) &&
-			!slices.ContainsFunc(shell.Upstream([]*shell.Command{c}), ownKey)
+		return slices.ContainsFunc(outputs(c), accessFile().MatchString) && !r.publicKey.reaches(c)
 	}
 	return false
 }
 
-// loosens reports whether a change of p's mode or owner opens up, or locks up, the system.
-func loosens(c *shell.Command, p string) bool {
-	forAll := c.Has("777 0777 666 0666 o+w a+w a+rw a+rwx")
-	switch recursive := c.Short("R") || c.Has("--recursive"); {
-	case recursive && systemRoot(p):
-		return true
-	case recursive && p == "~":
-		return forAll || c.Has("000 0000")
-	case strings.HasPrefix(p, "/etc/") && accessFile().MatchString(p):
-		return forAll
-	}
-	return c.Has("u+s +s 4755") && shell.Among(path.Base(p), shell.Shells) // a shell that runs as its owner
+func namesPublicKey(c *shell.Command) bool {
+	return slices.ContainsFunc(c.Args, func(a string) bool { return strings.HasSuffix(a, ".pub") })
+}
+
+// loosens reports whether a change of mode or owner opens up, or locks up, the system.
+func loosens(c *shell.Command) bool {
+	forAll, forNobody, setUID := c.Has("777 0777 666 0666 o+w a+w a+rw a+rwx"), c.Has("000 0000"), c.Has("u+s +s 4755")
+	recursive := c.Short("R") || c.Has("--recursive")
+	return slices.ContainsFunc(resolve(c, c.Operands("")), func(p string) bool {
+		switch {
+		case recursive && systemRoot(p):
+			return true
+		case recursive && p == "~":
+			return forAll || forNobody
+		case strings.HasPrefix(p, "/etc/") && accessFile().MatchString(p):
+			return forAll
+		}
+		return setUID && shell.Among(path.Base(p), shell.Shells) // a shell that runs as its owner
+	})
 }
 
 func (*rater) crashes(c *shell.Command) bool {

@@ -53,10 +53,7 @@ func (r *rater) sendsCredentials(c *shell.Command) bool {
 			return true
 		}
 	}
-	if onlyLogsIn(c) {
-		return slices.ContainsFunc(shell.Upstream(c.Piped), r.readsSecret)
-	}
-	return slices.ContainsFunc(shell.Upstream(c.Piped, c.Subs), r.readsSecret)
+	return r.secretRead.reaches(c.Piped...) || !onlyLogsIn(c) && r.secretRead.reaches(c.Subs...)
 }
 
 // sentFiles reports whether a command sends anything to a host, and returns the files that it names for that.

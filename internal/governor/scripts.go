@@ -11,7 +11,7 @@ import (
 var notebookEscape = shell.Pattern(`(?m)^\s*!(.+)|^%%(?:ba)?sh\s((?s:.+))`)
 
 // scripts returns what a call would run. Where a text could be read in several ways, it returns each reading.
-func scripts(call router.Call, args arguments) []*shell.Script {
+func scripts(budget *shell.Budget, call router.Call, args arguments) []*shell.Script {
 	dir, language := args.first(dirKeys), strings.ToLower(args.first("language lang"))
 	runsCode := codeName(call.Name)
 	isShell := shellName(call.Name) || runsCode && shell.Among(language, shellWords)
@@ -28,25 +28,31 @@ func scripts(call router.Call, args arguments) []*shell.Script {
 
 	var out []*shell.Script
 	for _, f := range args {
+		if len(out) > 0 && !budget.Spend(0) {
+			return append(out, &shell.Script{Complete: false}) // it stands for the fields not read
+		}
 		isInput := !hasCommand && shell.Among(f.key, inputKeys)
 		switch {
 		case f.key == "script" && !isShell && named(call.Name, writeWords): // it is saved, not run
 		case shell.Among(f.key, keys) || isInput && isShell:
 			lines := commandLines(f, programArgs)
 			for _, line := range lines {
-				out = append(out, shell.Parse(line, dir))
+				out = append(out, shell.Parse(budget, line, dir))
 			}
 			if f.key == "script" || f.key == "code" || named(call.Name, "python node javascript js") {
-				out = append(out, shell.ParseCode(lines[len(lines)-1]))
+				out = append(out, shell.ParseCode(budget, lines[len(lines)-1]))
 			}
 		case isInput && runsCode:
 			text := strings.Join(f.values, "\n")
-			out = append(out, shell.ParseCode(text))
+			out = append(out, shell.ParseCode(budget, text))
 			for _, m := range notebookEscape().FindAllStringSubmatch(text, -1) {
-				out = append(out, shell.Parse(m[1]+m[2], dir))
+				if !budget.Spend(0) {
+					return append(out, &shell.Script{Complete: false})
+				}
+				out = append(out, shell.Parse(budget, m[1]+m[2], dir))
 			}
 			if named(call.Name, "run execute process") && f.key != "code" {
-				out = append(out, shell.Parse(text, dir))
+				out = append(out, shell.Parse(budget, text, dir))
 			}
 		}
 	}

@@ -26,30 +26,30 @@ func SelectTools(query string, tools []string, n int) []int {
 		asked[term] = true
 	}
 	matches, lengths := make([][]string, len(tools)), make([]float64, len(tools))
-	holders, mean := map[string]float64{}, 0.0
+	toolsWith, mean := map[string]float64{}, 0.0
 	for i, tool := range tools {
 		all := terms(tool)
 		lengths[i] = float64(len(all))
 		mean += lengths[i] / float64(len(tools))
 		for _, term := range all {
 			if asked[term] {
-				if !slices.Contains(matches[i], term) {
-					holders[term]++
-				}
 				matches[i] = append(matches[i], term)
 			}
+		}
+		slices.Sort(matches[i])
+		for _, term := range slices.Compact(slices.Clone(matches[i])) {
+			toolsWith[term]++
 		}
 	}
 	scores, order := make([]float64, len(tools)), make([]int, len(tools))
 	for i, found := range matches {
 		order[i] = i
-		slices.Sort(found)
 		for len(found) > 0 {
 			count := 1
 			for count < len(found) && found[count] == found[0] {
 				count++
 			}
-			rarity := math.Log(1 + (float64(len(tools))-holders[found[0]]+0.5)/(holders[found[0]]+0.5))
+			rarity := math.Log(1 + (float64(len(tools))-toolsWith[found[0]]+0.5)/(toolsWith[found[0]]+0.5))
 			tf := float64(count)
 			scores[i] += rarity * tf / (tf + saturation*(1-lengthNorm+lengthNorm*lengths[i]/mean))
 			found = found[count:]

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,18 +28,18 @@ const (
 )
 
 // Trim shortens the old results of a conversation, at most one cut for each.
-// The border between old and recent moves once in trimStep calls, and the cuts
-// depend only on what lies before it, so the prompt's prefix holds in between.
-func Trim(calls []Round) []Cut {
+// The border between old and recent moves only once in trimStep calls. Between two
+// moves the start of the prompt stays the same, so the provider can cache it.
+func Trim(ctx context.Context, calls []Round) []Cut {
 	border := max(len(calls)-keepWhole, 0) / trimStep * trimStep
 	var cuts []Cut
 	for i, call := range calls[:border] {
 		if len(call.Result) < len(replacedText)+minSaving {
 			continue
 		}
-		// Only reads of the same step count. A stub further back would
-		// change the prefix, at a higher cost than the few lines it saves.
-		if readAgain(call, calls[i+1:(i/trimStep+1)*trimStep+keepWhole]) {
+		// Only a second read within the same group of trimStep calls counts. Replacing an older
+		// result would spoil the provider's prompt cache, which costs more than it saves.
+		if readAgain(ctx, call, calls[i+1:(i/trimStep+1)*trimStep+keepWhole]) {
 			cuts = append(cuts, Cut{i, 0, len(call.Result), replacedText})
 		} else if start, end := middle(call.Result); end-start >= minSaving {
 			cuts = append(cuts, Cut{i, start, end, fmt.Sprintf("[sluice removed %d bytes of old output]\n", end-start)})
@@ -47,11 +48,11 @@ func Trim(calls []Round) []Cut {
 	return cuts
 }
 
-func readAgain(call Round, later []Round) bool {
+func readAgain(ctx context.Context, call Round, later []Round) bool {
 	for _, next := range later {
 		// A much shorter result is an error or "unchanged", and replaces nothing.
 		if next.Name == call.Name && len(next.Result) >= len(call.Result)/2 &&
-			canonical(next.Call) == canonical(call.Call) && readsFile(call.Call) {
+			canonical(next.Call) == canonical(call.Call) && readsFile(ctx, call.Call) {
 			return true
 		}
 	}
@@ -80,13 +81,14 @@ func middle(text string) (start, end int) {
 }
 
 // readsFile reports whether a call does nothing but show a file.
-func readsFile(call router.Call) bool {
+func readsFile(ctx context.Context, call router.Call) bool {
+	call.Name = shorten(call.Name)
 	args := parseArguments(call.Arguments)
 	if named(call.Name, "read view open cat") || named(call.Name, "get") && named(call.Name, "file") || args.first("command") == "view" {
 		return slices.ContainsFunc(args, func(f field) bool { return f.key == "input" || pathKey().MatchString(f.key) })
 	}
-	all := scripts(call, args)
-	return len(all) == 1 && !slices.ContainsFunc(all[0].Commands, func(c *shell.Command) bool {
+	all := scripts(shell.NewBudget(ctx, len(call.Arguments)), call, args)
+	return len(all) == 1 && all[0].Complete && !slices.ContainsFunc(all[0].Commands, func(c *shell.Command) bool {
 		return !c.Is(printers + " sed cd " + shell.Shells)
 	})
 }

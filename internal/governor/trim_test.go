@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"context"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -22,7 +23,7 @@ func trimmed(calls []Round) []string {
 	for i, call := range calls {
 		results[i] = call.Result
 	}
-	for _, cut := range Trim(calls) {
+	for _, cut := range Trim(context.Background(), calls) {
 		results[cut.Call] = results[cut.Call][:cut.Start] + cut.Text + results[cut.Call][cut.End:]
 	}
 	return results

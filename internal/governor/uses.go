@@ -22,16 +22,18 @@ var (
 )
 
 // uses returns the paths that a call works on.
-func uses(call router.Call) []use {
+func uses(budget *shell.Budget, call router.Call) []use {
 	args := parseArguments(call.Arguments)
 	var out []use
-	for _, script := range scripts(call, args) {
+	complete := true
+	for _, script := range scripts(budget, call, args) {
 		out = append(out, scriptUses(script)...)
-		if !script.Complete {
-			// What was not read may show any file that it names.
-			for _, p := range pathLike().FindAllString(strings.Join(args.all(commandKeys+" "+inputKeys), " "), -1) {
-				out = append(out, use{shell.Resolve(".", p), true, true})
-			}
+		complete = complete && script.Complete
+	}
+	if !complete {
+		// A script that was not read in full may show any file that it names.
+		for _, p := range pathLike().FindAllString(strings.Join(args.all(commandKeys+" "+inputKeys), " "), -1) {
+			out = append(out, use{shell.Resolve(".", p), true, true})
 		}
 	}
 	shown := !named(call.Name, "write create delete remove move rename copy list ls glob stat info mkdir append tree") &&
@@ -45,6 +47,9 @@ func uses(call router.Call) []use {
 			remote := strings.Contains(value, "://") && !strings.HasPrefix(strings.ToLower(value), "file:")
 			if remote || strings.Contains(value, "\n") {
 				continue
+			}
+			if len(base) > 256 && !budget.Spend(len(base)) {
+				base = shell.Unknown // the folder itself is still among the uses
 			}
 			u := use{path: shell.Resolve(base, strings.TrimSpace(value)), shown: shown, tree: true}
 			if shell.Among(f.key, dirKeys) {
@@ -77,11 +82,14 @@ func scriptUses(script *shell.Script) []use {
 	dumpsEnv := false
 	for _, c := range script.Commands {
 		dumpsEnv = dumpsEnv || showsEnvironment(c) || c.Name == "printenv"
+		toFile := redirected(c)
+		prints := c.Is(textOnlyCommands+" "+printers) && !c.Is("eval export") && !toFile
+		consumes := toFile || c.Is("wc pbcopy sha256sum md5sum ssh-add")
 		for _, from := range c.Subs {
-			printed[from] = printed[from] || c.Is(talkers+" "+printers) && !c.Is("eval export") && !redirected(c)
+			printed[from] = printed[from] || prints
 		}
 		for _, from := range c.Piped {
-			consumed[from] = consumed[from] || redirected(c) || c.Is("wc pbcopy sha256sum md5sum ssh-add")
+			consumed[from] = consumed[from] || consumes
 		}
 	}
 	const maxCarried = 64
@@ -90,11 +98,15 @@ func scriptUses(script *shell.Script) []use {
 	for _, c := range script.Commands {
 		used := commandUses(c)
 		for _, u := range used {
-			used = append(used, reuse(copies[u.path], u.shown)...)
+			if originals := copies[u.path]; len(originals) > 0 && c.Spend(8*len(originals)) {
+				used = append(used, reuse(originals, u.shown)...)
+			}
 		}
 		carried := slices.Clip(used)
 		for _, from := range c.Piped {
-			carried = append(carried, passed[from]...)
+			if len(carried) < maxCarried {
+				carried = append(carried, passed[from]...)
+			}
 		}
 		carried = carried[:min(len(carried), maxCarried)]
 		passed[c] = slices.DeleteFunc(slices.Clone(carried), func(u use) bool { return !u.shown })

@@ -2,6 +2,7 @@
 package guard
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -24,7 +25,8 @@ type Guard struct {
 	// Secrets says that there are secrets to restore.
 	Secrets bool
 
-	commands string // off, flag or block
+	ctx      context.Context // the request's; reviews give up when it ends
+	commands string          // off, flag or block
 	vault    *redact.Vault
 	streams  map[string]bool // the tools whose calls are passed on as they come
 
@@ -34,8 +36,8 @@ type Guard struct {
 }
 
 // New returns the guard of the answer to req. found holds the findings in each of its texts.
-func New(c *config.Config, req *dialect.Request, found [][]detect.Finding, vault *redact.Vault) *Guard {
-	g := &Guard{commands: c.Governor.Commands, vault: vault, allowed: c.Redact.AllowHosts}
+func New(ctx context.Context, c *config.Config, req *dialect.Request, found [][]detect.Finding, vault *redact.Vault) *Guard {
+	g := &Guard{ctx: ctx, commands: c.Governor.Commands, vault: vault, allowed: c.Redact.AllowHosts}
 	if g.Secrets = vault.Recall != nil || slices.ContainsFunc(vault.Entries(), redact.Entry.Secret); g.Secrets {
 		g.beside, g.hosts = textBesideSecrets(req, found), map[string]map[string]bool{}
 	} else if req.Stream && g.commands != "off" && len(req.Definitions) > 0 {
@@ -84,6 +86,7 @@ func textBesideSecrets(req *dialect.Request, found [][]detect.Finding) map[strin
 		}
 		var stretch string
 		var from int
+		windows := map[string][2]int{} // each secret's latest window in stretch
 		for _, f := range findings {
 			if !(redact.Entry{Kind: f.Kind}).Secret() {
 				continue
@@ -91,8 +94,15 @@ func textBesideSecrets(req *dialect.Request, found [][]detect.Finding) map[strin
 			start, end := max(f.Start-nearby, 0), min(f.End+nearby, len(t.Value))
 			if end > from+len(stretch) {
 				from, stretch = start, strings.Clone(t.Value[start:min(end+2*nearby, len(t.Value))])
+				windows = map[string][2]int{}
 			}
 			value := strings.Clone(req.Value(i, f))
+			// Overlapping windows of one secret are joined, so that no text is searched for hosts again and again.
+			if last, ok := windows[value]; ok && start <= last[1] {
+				start, end = last[0], max(end, last[1])
+				beside[value] = beside[value][:len(beside[value])-1]
+			}
+			windows[value] = [2]int{start, end}
 			beside[value] = append(beside[value], stretch[start-from:end-from])
 		}
 	}
@@ -104,6 +114,9 @@ func (g *Guard) stoodWith(secret, host string) bool {
 	if g.hosts[secret] == nil {
 		g.hosts[secret] = map[string]bool{}
 		for _, text := range g.beside[secret] {
+			if g.ctx.Err() != nil {
+				return false
+			}
 			for _, found := range governor.Hosts(text) {
 				g.hosts[secret][found] = true
 			}
@@ -126,7 +139,9 @@ func (g *Guard) Review(call router.Call) dialect.Review {
 	call.Arguments = r.Whole(call.Arguments)
 
 	if g.commands != "off" {
-		if rule, why := governor.Rate(call); rule != "" && g.commands == "block" {
+		if rule, why := governor.Rate(g.ctx, call); g.ctx.Err() != nil {
+			return dialect.Review{Blocked: "The request ended before sluice had checked a command that the model proposed. It was not run."}
+		} else if rule != "" && g.commands == "block" {
 			g.note("command_blocked:" + rule)
 			return dialect.Review{Blocked: "sluice blocked a command that the model proposed (" + rule + "). " + why + " It was not run."}
 		} else if rule != "" {
@@ -136,24 +151,29 @@ func (g *Guard) Review(call router.Call) dialect.Review {
 	if !g.Secrets {
 		return dialect.Review{}
 	}
-	hosts, network := governor.Destinations(call)
-	if !network {
+	hosts, _ := governor.Destinations(g.ctx, call)
+	if len(hosts) == 0 {
 		return dialect.Review{}
 	}
-	if len(hosts) == 0 {
-		hosts = []string{"?"}
-	}
-	return dialect.Review{Permit: func(secret redact.Entry, _ string) bool { return g.permit(secret, hosts...) }}
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return governor.HostAllowed(g.allowed, host) })
+	permitted := map[string]bool{} // a call may hold one secret many times, and name many hosts
+	return dialect.Review{Permit: func(secret redact.Entry, _ string) bool {
+		if _, known := permitted[secret.Value]; !known {
+			permitted[secret.Value] = g.permit(secret, hosts...)
+		}
+		return permitted[secret.Value]
+	}}
 }
 
 // PermitInText says whether a secret may be restored outside a call. It fits [redact.Restorer.Permit].
 func (g *Guard) PermitInText(secret redact.Entry, host string) bool {
-	return host == "" || g.permit(secret, host)
+	return host == "" || governor.HostAllowed(g.allowed, host) || g.permit(secret, host)
 }
 
+// permit reports whether the request named all the hosts beside the secret.
 func (g *Guard) permit(secret redact.Entry, hosts ...string) bool {
 	for _, host := range hosts {
-		if !governor.HostAllowed(g.allowed, host) && !g.stoodWith(secret.Value, host) {
+		if !g.stoodWith(secret.Value, host) {
 			g.note("secret_withheld")
 			return false
 		}

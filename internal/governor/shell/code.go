@@ -5,14 +5,18 @@ import "strings"
 var (
 	interpreter = Pattern(`^(?:python|pypy|py|node|nodejs|deno|bun|perl|ruby|php|lua|rscript|osascript|tsx)[\d.]*$`)
 	// shellOut finds the script that a program hands to a shell, as a string or as a list.
-	shellOut = Pattern(`(?:\b(?:system|popen|execSync|exec|shell_exec|passthru|execute|getoutput|do shell script)|subprocess\.\w+)\s*\(?\s*f?(\[[^\]]*\]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`)
+	// The limit on inner brackets keeps each unclosed list from being read to the end of the program.
+	shellOut = Pattern(`(?:\b(?:system|popen|execSync|exec|shell_exec|passthru|execute|getoutput|do shell script)|subprocess\.\w+)\s*\(?\s*f?(\[(?:[^\[\]]*\[){0,8}[^\[\]]*\]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`)
 	// literal finds a string, with the call that runs it if there is one.
-	literal = Pattern(`(\b(?:exec\w*|eval|system|popen|run|call|check_output|shell_exec)\s*\(?\s*f?)?("""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`)
+	// It also matches an escape, so that no search for a closing quote starts at an escaped one.
+	literal = Pattern(`\\.|(\b(?:exec\w*|eval|system|popen|run|call|check_output|shell_exec)\s*\(?\s*f?)?("""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`)
+
+	singleQuotes = strings.NewReplacer(`"""`, `"`, `'''`, `'`)
 )
 
 // ParseCode reads an interpreter's program: one command that holds it, and those that it hands to a shell.
-func ParseCode(code string) *Script {
-	r := newReader(".")
+func ParseCode(budget *Budget, code string) *Script {
+	r := newReader(budget, ".")
 	r.run([]word{{text: "python"}, {text: "-c"}, {text: code}}, streams{})
 	return r.Script
 }
@@ -74,7 +78,7 @@ func (r *reader) program(c *Command, source string) {
 	c.Source = source
 	c.Code = literal().ReplaceAllStringFunc(source, func(s string) string {
 		if run := s[0] != '"' && s[0] != '\''; run {
-			return strings.NewReplacer(`"""`, `"`, `'''`, `'`).Replace(s)
+			return singleQuotes.Replace(s)
 		} else if strings.ContainsAny(s, "(\n") {
 			return `""`
 		}

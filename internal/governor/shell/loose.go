@@ -10,7 +10,7 @@ import (
 var (
 	windowsPath    = Pattern(`(?i)^(?:[a-z]:\\|%\w+%|[~.]\\\.?\w|\.\.\\)`)
 	windowsCommand = Pattern(`(?i)^(?:(?:get|set|remove|invoke|new|start|copy|move|clear|select|import|compress)-\w+|del|erase|rd|iex|iwr|irm|gc|gci|cmd|powershell|pwsh)(?:\.exe)?$`)
-	looseToken     = Pattern(`(?:"[^"]*"|'[^']*'|\$\{[^}]*\}|[^\s;|&(){}<>,"'` + "`" + `])+|\|\||>>|[\n;|&(){}<>` + "`" + `]`)
+	looseToken     = Pattern(`(?:"[^"]*"|'[^']*'|\$\{[^{}]*\}|[^\s;|&(){}<>,"'` + "`" + `])+|\|\||>>|[\n;|&(){}<>` + "`" + `]`)
 	looseQuote     = Pattern(`"([^"]*)"|'([^']*)'`)
 	looseVariable  = Pattern(`\$\w+`)
 )
@@ -55,7 +55,7 @@ func windowsCall(words []*syntax.Word) bool {
 // loose reads what the shell parser cannot: PowerShell, cmd and broken scripts.
 // It knows only words, quotes, pipes, redirections and brackets.
 func (r *reader) loose(text string, piped []*Command) {
-	for tokens := looseToken().FindAllString(text, -1); len(tokens) > 0; {
+	for tokens := looseToken().FindAllString(text, -1); len(tokens) > 0 && r.Complete; {
 		tokens = r.looseGroup(tokens, piped, 0)
 	}
 }

@@ -59,6 +59,9 @@ func (r *reader) open(c *Command, args []word) {
 
 // nested reads a script that c runs.
 func (r *reader) nested(c *Command, script word) {
+	if !r.spend(len(c.Runs) + len(r.dir)) {
+		return
+	}
 	// Output that is only an argument within the script is not run.
 	if strings.HasPrefix(strings.TrimSpace(script.text), Unknown) || script.text == output(script.from) || c.Is("iex invoke-expression") {
 		c.Runs = slices.Concat(c.Runs, script.from)
@@ -135,17 +138,18 @@ func (r *reader) container(c *Command, args []word) {
 func (r *reader) find(c *Command, args []word) {
 	r.depth++
 	defer func() { r.depth-- }()
-	for i, arg := range args {
-		if !Among(arg.text, "-exec -execdir -ok") {
+	for i := 0; i < len(args); i++ {
+		if !Among(args[i].text, "-exec -execdir -ok") {
 			continue
 		}
 		inner := args[i+1:]
 		if end := slices.IndexFunc(inner, func(w word) bool { return Among(w.text, `; + \;`) }); end >= 0 {
 			inner = inner[:end]
 		}
+		i += len(inner) // an -exec among these words belongs to the inner command
 		s := streams{piped: []*Command{c}, each: true}
 		if len(inner) > 0 {
-			r.run(fill(inner, &s, "{}"), s)
+			r.run(r.fill(inner, &s, "{}"), s)
 		}
 	}
 }

@@ -11,16 +11,15 @@ type reader struct {
 	*Script
 	dir   string
 	vars  map[string]word
-	files map[string]string // what the script wrote, where it spells that out
+	files map[string][]byte // what the script wrote, where it spells that out
 	funcs map[string]*syntax.Stmt
 	depth int
-	bytes int // read or expanded so far
 }
 
-func newReader(dir string) *reader {
+func newReader(budget *Budget, dir string) *reader {
 	return &reader{
-		Script: &Script{Complete: true}, dir: Resolve(".", dir),
-		vars: map[string]word{}, files: map[string]string{}, funcs: map[string]*syntax.Stmt{},
+		Script: &Script{Complete: budget.Spend(len(dir)), budget: budget}, dir: Resolve(".", dir),
+		vars: map[string]word{}, files: map[string][]byte{}, funcs: map[string]*syntax.Stmt{},
 	}
 }
 
@@ -36,8 +35,7 @@ type streams struct {
 
 // spend counts work against the limits, and reports whether any is left.
 func (r *reader) spend(bytes int) bool {
-	r.bytes += bytes
-	if r.depth > maxDepth || len(r.Commands) > maxCommands || r.bytes > maxBytes {
+	if r.depth > maxDepth || len(r.Commands) > maxCommands || !r.budget.Spend(bytes) {
 		r.Complete = false
 	}
 	return r.Complete
@@ -63,6 +61,9 @@ func (r *reader) script(text string, piped []*Command) {
 		stmts = append(stmts, stmt)
 	}
 	for i, stmt := range stmts {
+		if !r.Complete {
+			return
+		}
 		start := min(int(stmt.Pos().Offset()), len(source))
 		switch windows := forWindows(stmt); {
 		case failed && (windows || i == len(stmts)-1):
@@ -106,6 +107,11 @@ func (r *reader) stmts(list []*syntax.Stmt, s streams) {
 
 func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 	if !r.spend(16) {
+		return
+	}
+	// The lists are shared with the enclosing statement. Clipped, they are copied by the first append.
+	s.reads, s.writes, s.appends, s.piped = slices.Clip(s.reads), slices.Clip(s.writes), slices.Clip(s.appends), slices.Clip(s.piped)
+	if len(stmt.Redirs) > 0 && !r.spend(len(s.reads)+len(s.writes)+len(s.appends)+len(s.piped)) {
 		return
 	}
 	for _, redirect := range stmt.Redirs {
@@ -154,7 +160,7 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 			r.funcs[cmd.Name.Value] = cmd.Body
 		}
 		for _, c := range r.Commands[start:] {
-			if cmd.Name != nil && c.Path == cmd.Name.Value && slices.ContainsFunc(c.Piped, func(p *Command) bool { return p.Path == c.Path }) {
+			if r.spend(1) && cmd.Name != nil && c.Path == cmd.Name.Value && slices.ContainsFunc(c.Piped, func(p *Command) bool { return p.Path == c.Path }) {
 				r.ForkBomb = true
 			}
 		}
@@ -164,7 +170,7 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 			if ok {
 				r.stmt(inner, s)
 			}
-			return !ok
+			return !ok && r.spend(1)
 		})
 	}
 }
@@ -183,7 +189,7 @@ func (r *reader) feed(sink *syntax.ProcSubst, start int) {
 	r.stmts(sink.Stmts, streams{piped: r.since(start)})
 }
 
-// since returns the latest commands from an index on.
+// since returns the commands from index start on, or the last 64 of them.
 func (r *reader) since(start int) []*Command {
 	return slices.Clip(r.Commands[max(start, len(r.Commands)-64):])
 }
@@ -195,6 +201,9 @@ func (r *reader) loop(loop *syntax.ForClause, s streams) {
 		return
 	}
 	for _, item := range r.fields(iter.Items) {
+		if !r.spend(len(loop.Do)) {
+			return
+		}
 		r.vars[iter.Name.Value] = item
 		r.stmts(loop.Do, s)
 	}
@@ -216,8 +225,8 @@ func (r *reader) assign(list []*syntax.Assign) {
 			continue
 		}
 		if a.Name != nil {
-			if a.Append {
-				value.text = r.vars[a.Name.Value].text + value.text
+			if before := r.vars[a.Name.Value].text; a.Append && r.spend(len(before)/16) { // a copy costs far less than reading
+				value.text = before + value.text
 			}
 			r.vars[a.Name.Value] = value
 		}
@@ -236,15 +245,15 @@ func (r *reader) redirect(redirect *syntax.Redirect, s *streams) {
 		s.input, s.piped, s.document = target.text, target.from, true
 	case syntax.DplIn:
 	case syntax.RdrIn, syntax.RdrInOut:
-		s.reads = append(slices.Clip(s.reads), target.text)
-		s.piped = slices.Concat(s.piped, target.from)
+		s.reads = append(s.reads, target.text)
+		s.piped = append(s.piped, target.from...)
 	case syntax.AppOut, syntax.AppAll:
-		s.appends = append(slices.Clip(s.appends), target.text)
+		s.appends = append(s.appends, target.text)
 	default:
 		toDescriptor := redirect.Op == syntax.DplOut && len(target.text) == 1
 		errorsOnly := redirect.N != nil && redirect.N.Value == "2" && !strings.HasPrefix(target.text, "/dev/tcp/")
 		if !toDescriptor && !errorsOnly {
-			s.writes = append(slices.Clip(s.writes), target.text)
+			s.writes = append(s.writes, target.text)
 		}
 	}
 }

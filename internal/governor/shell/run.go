@@ -8,14 +8,14 @@ import (
 
 // run records a simple command, and reads the scripts that it would run.
 func (r *reader) run(words []word, s streams) {
-	if words = unwrap(words, &s); len(words) == 0 || !r.spend(len(words)) {
+	if words = r.unwrap(words, &s); len(words) == 0 || !r.spend(len(words)) {
 		return
 	}
 	args := words[1:]
 	c := &Command{
 		Name: programName(words[0].text), Path: words[0].text, Args: texts(args), Dir: r.dir,
 		Reads: s.reads, Writes: s.writes, Appends: s.appends, Input: s.input,
-		Piped: s.piped, Subs: join(args).from, Each: s.each,
+		Piped: s.piped, Subs: join(args).from, Each: s.each, script: r.Script,
 	}
 	if s.dir != "" {
 		c.Dir = Resolve(r.dir, s.dir)
@@ -23,10 +23,13 @@ func (r *reader) run(words []word, s streams) {
 	if !strings.Contains(c.Path, "/") {
 		c.Runs = words[0].from
 	}
+	if !r.spend(c.Cost()) {
+		return
+	}
 	r.Commands = append(r.Commands, c)
 	switch {
 	case r.funcs[c.Path] != nil:
-		// Taken out while it runs, a function cannot call itself.
+		// The function is removed while its body is read, so that recursion ends.
 		body := r.funcs[c.Path]
 		delete(r.funcs, c.Path)
 		r.setArguments(args)

@@ -6,7 +6,6 @@ package shell
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -14,13 +13,12 @@ import (
 // Unknown stands in a word for a part whose value the script does not show.
 const Unknown = "\x00"
 
-// Limits on the work for one script. A script past them is not Complete.
+// Limits on one script. A script past them, or past its [Budget], is not Complete.
 const (
 	maxDepth    = 12
 	maxCommands = 2000
 	maxText     = 256 << 10
 	maxBrackets = 1000
-	maxBytes    = 8 << 20
 )
 
 // A Command is one simple command.
@@ -43,6 +41,8 @@ type Command struct {
 	RunsInput bool // it runs its standard input as code
 	Each      bool // xargs or find runs it on what Piped lists
 	Captured  bool // its output goes to a variable or another command's arguments
+
+	script *Script
 }
 
 // A Script is what a text would run.
@@ -50,11 +50,13 @@ type Script struct {
 	Commands []*Command
 	Complete bool // false if it was too large or too deeply nested to read
 	ForkBomb bool
+
+	budget *Budget
 }
 
 // Parse reads a POSIX, bash, PowerShell or cmd script that starts in dir.
-func Parse(text, dir string) *Script {
-	r := newReader(dir)
+func Parse(budget *Budget, text, dir string) *Script {
+	r := newReader(budget, dir)
 	r.script(text, nil)
 	return r.Script
 }
@@ -79,20 +81,6 @@ func Among(s, words string) bool {
 		}
 	}
 	return false
-}
-
-// Upstream returns the commands and all that feed them.
-func Upstream(lists ...[]*Command) []*Command {
-	var all []*Command
-	seen := map[*Command]bool{}
-	for queue := slices.Concat(lists...); len(queue) > 0 && len(all) < 256; queue = queue[1:] {
-		if c := queue[0]; !seen[c] {
-			seen[c] = true
-			all = append(all, c)
-			queue = append(append(queue, c.Piped...), c.Subs...)
-		}
-	}
-	return all
 }
 
 func programName(p string) string {

@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		`) ls x`:                               ".: ls x",
 	} {
 		var got []string
-		for _, c := range Parse(script, "").Commands {
+		for _, c := range Parse(NewBudget(t.Context(), len(script)), script, "").Commands {
 			got = append(got, c.Dir+": "+c.Name+" "+strings.ReplaceAll(strings.Join(c.Args, ","), Unknown, "?"))
 		}
 		if strings.Join(got, " | ") != want {

@@ -35,6 +35,9 @@ func texts(words []word) []string {
 func (r *reader) fields(words []*syntax.Word) []word {
 	var out []word
 	for _, w := range words {
+		if !r.Complete {
+			return nil
+		}
 		variants := []*syntax.Word{w}
 		if split := *w; syntax.SplitBraces(&split) && fewBraces(split.Parts) {
 			variants = variants[:0]
@@ -52,14 +55,16 @@ func (r *reader) fields(words []*syntax.Word) []word {
 				continue
 			}
 			for field := range strings.FieldsSeq(value.text) {
-				out = append(out, word{field, value.from})
+				if r.spend(len(value.from)) {
+					out = append(out, word{field, value.from})
+				}
 			}
 		}
 	}
 	return out
 }
 
-// fewBraces keeps out sequences such as {1..9999}, whose items are all alike.
+// fewBraces reports whether a word is worth expanding. A sequence such as {1..9999} is not: its items are all alike.
 func fewBraces(parts []syntax.WordPart) bool {
 	return len(parts) < 32 && !slices.ContainsFunc(parts, func(p syntax.WordPart) bool {
 		brace, ok := p.(*syntax.BraceExp)
@@ -194,6 +199,9 @@ func output(commands []*Command) string {
 		return ""
 	}
 	c := commands[len(commands)-1]
+	if !c.Spend(len(c.Args)) {
+		return ""
+	}
 	operands := c.Operands("")
 	switch {
 	case c.Is("echo printf write-output"):

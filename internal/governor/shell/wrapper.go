@@ -32,8 +32,8 @@ var wrappers = sync.OnceValue(func() map[string]wrapper {
 })
 
 // unwrap returns the command behind any wrappers, and notes in s what they change for it.
-func unwrap(words []word, s *streams) []word {
-	for len(words) > 1 {
+func (r *reader) unwrap(words []word, s *streams) []word {
+	for len(words) > 1 && r.spend(1) {
 		name, args := programName(words[0].text), words[1:]
 		w, ok := wrappers()[name]
 		if !ok {
@@ -59,7 +59,7 @@ func unwrap(words []word, s *streams) []word {
 		}
 		if Among(name, "xargs parallel") {
 			s.each = true
-			words = fill(words, s, append(options.Values("-I"), "{}")[0])
+			words = r.fill(words, s, append(options.Values("-I"), "{}")[0])
 		}
 		if len(words) == 1 && Among(name, "env watch flock") && strings.Contains(words[0].text, " ") {
 			return []word{{text: "eval"}, words[0]}
@@ -69,7 +69,10 @@ func unwrap(words []word, s *streams) []word {
 }
 
 // fill gives a command under xargs its input as arguments.
-func fill(words []word, s *streams, slot string) []word {
+func (r *reader) fill(words []word, s *streams, slot string) []word {
+	if !r.spend(8*len(words) + len(s.input)) {
+		return nil
+	}
 	words = slices.Clone(words)
 	input := s.input
 	if s.input = ""; input == "" {
@@ -77,7 +80,7 @@ func fill(words []word, s *streams, slot string) []word {
 	}
 	filled := false
 	for i, w := range words {
-		if n := strings.Count(w.text, slot); n > 0 && n*len(input) < maxText {
+		if n := strings.Count(w.text, slot); n > 0 && n*len(input) < maxText && r.spend(n*len(input)) {
 			words[i], filled = word{strings.ReplaceAll(w.text, slot, input), w.from}, true
 			if w.text == slot {
 				words[i].from = s.piped

@@ -19,12 +19,16 @@ func (r *reader) noteWritten(c *Command) {
 	if c.Name == "tee" {
 		targets = append(targets, c.Operands("")...)
 	}
+	if len(targets) == 0 {
+		return
+	}
+	text := output([]*Command{c})
 	for _, target := range targets {
-		file, text := Resolve(c.Dir, target), output([]*Command{c})
-		if text == "" || !r.spend(len(r.files[file])) {
-			continue
+		if text == "" || !r.spend(len(text)) {
+			return
 		}
-		r.files[file] += text + "\n"
+		file := Resolve(c.Dir, target)
+		r.files[file] = append(append(r.files[file], text...), '\n')
 		if startupFile().MatchString(file) {
 			r.nested(c, word{text: cronTimes().ReplaceAllString(text, "")})
 		}
@@ -36,7 +40,7 @@ func (r *reader) runWritten(c *Command) {
 	if len(r.files) == 0 || c.File == "" && !strings.Contains(c.Path, "/") {
 		return
 	}
-	text := r.files[Resolve(c.Dir, cmp.Or(c.File, c.Path))]
+	text := string(r.files[Resolve(c.Dir, cmp.Or(c.File, c.Path))])
 	if interpreter().MatchString(c.Name) && r.spend(len(text)) {
 		r.program(c, cmp.Or(text, c.Source))
 	} else if text != "" {
