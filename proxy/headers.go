@@ -4,15 +4,15 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/refusal"
-	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/router"
 )
 
 // publicHeaders lets routers read a request's headers, but not its credentials.
 func publicHeaders(h http.Header) func(string) string {
 	return func(name string) string {
-		if upstream.IsCredential(name) || strings.EqualFold(name, "Cookie") || strings.EqualFold(name, "Proxy-Authorization") {
+		if config.IsCredential(name) || strings.EqualFold(name, "Cookie") || strings.EqualFold(name, "Proxy-Authorization") {
 			return ""
 		}
 		return h.Get(name)

@@ -28,7 +28,7 @@ func (c *Config) CheckExposure(listen string) error {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
-		if p := c.Providers[name]; !p.Local && (p.APIKey != "" || len(p.Headers) > 0) {
+		if p := c.Providers[name]; !p.Local && p.MayHaveKey() {
 			return fmt.Errorf("listen is %q, beyond loopback, and anyone who can connect could spend the key of provider %s; "+
 				"set auth.keys, or auth.allow_open: true if the network keeps others out", listen, name)
 		}

@@ -156,7 +156,7 @@ func (p *Planner) named(q Query) (t Target, pinned bool) {
 // usable reports whether a provider has a key for this request, or needs none.
 func (p *Planner) usable(q Query, name string) bool {
 	provider, ok := p.config.Providers[name]
-	return ok && (provider.Local || provider.APIKey != "" || len(provider.Headers) > 0 || name == q.Default)
+	return ok && (provider.Local || provider.MayHaveKey() || name == q.Default)
 }
 
 // withLocalFallback returns the named model. If that goes to a local server only because

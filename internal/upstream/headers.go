@@ -48,7 +48,7 @@ func (r *Request) header(p *Provider, native bool) http.Header {
 	for name, values := range r.HTTP.Header {
 		switch {
 		case isHopHeader(name):
-		case IsCredential(name):
+		case config.IsCredential(name):
 			if passesKey && sameAPI {
 				h[name] = values
 			}

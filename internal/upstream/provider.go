@@ -130,25 +130,6 @@ func (p *Provider) URL(path, query string) *url.URL {
 	return &u
 }
 
-// HasKey reports whether the provider has a credential of its own.
-func (p *Provider) HasKey() bool {
-	for name := range p.Headers {
-		if IsCredential(name) {
-			return true
-		}
-	}
-	return p.APIKey != "" || p.base.User != nil
-}
-
-// IsCredential reports whether a header carries a key.
-func IsCredential(header string) bool {
-	switch strings.ToLower(header) {
-	case "authorization", "x-api-key", "api-key", "x-goog-api-key":
-		return true
-	}
-	return false
-}
-
 // Authorize adds the provider's own key and headers.
 func (p *Provider) Authorize(h http.Header) {
 	if user := p.base.User; user != nil {
