@@ -1,6 +1,13 @@
 package proxy
 
-import "github.com/go-chi/chi/v5"
+import (
+	"time"
+
+	"github.com/go-chi/chi/v5"
+)
 
 // Routes lets a test walk the routes.
 func (s *Server) Routes() chi.Routes { return s.newRoutes() }
+
+// SetSettleTime sets how long a change that removes protection waits. Call it before Run.
+func (s *Server) SetSettleTime(d time.Duration) { s.settleTime = d }

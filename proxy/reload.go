@@ -21,20 +21,35 @@ type failure struct {
 
 // Reload reads the configuration and the files that it names again. Requests in
 // flight finish on the old one. After an error the old one stays.
-func (s *Server) Reload() error { return s.reload(false) }
+func (s *Server) Reload() error { return s.reload(reloadOptions{}) }
 
-// reload keeps quiet on a retry that fails like the time before.
-func (s *Server) reload(retry bool) error {
+type reloadOptions struct {
+	// retry keeps a failure out of the log if it is the same as the last.
+	retry bool
+	// mayWeaken, if set, is asked before a configuration that protects less is applied.
+	mayWeaken func() bool
+}
+
+var errUnsettled = errors.New("the files may not be written in full yet")
+
+func (s *Server) reload(options reloadOptions) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	old, read := s.current.Load(), s.fingerprint()
 	next, err := s.successor(s.sources)
 	if err != nil {
-		if last := s.failure.Swap(&failure{err, read}); !retry || last == nil || last.err.Error() != err.Error() {
+		if last := s.failure.Swap(&failure{err, read}); !options.retry || last == nil || last.err.Error() != err.Error() {
 			s.observer.Reloaded(err)
 			s.log.Error("the configuration was not reloaded; the old one stays", zap.Error(err))
 		}
 		return err
+	}
+	if weaker := next.Config.WeakerThan(old.Config); len(weaker) > 0 {
+		if options.mayWeaken != nil && !options.mayWeaken() {
+			s.log.Warn("the new configuration removes protection; waiting for the file to settle", zap.Strings("settings", weaker), zap.Duration("wait", s.settleTime))
+			return errUnsettled
+		}
+		s.log.Warn("applying a configuration that removes protection", zap.Strings("settings", weaker))
 	}
 	s.install(next)
 	s.failure.Store(nil)
@@ -72,6 +87,9 @@ func (s *Server) successor(sources config.Sources) (*snapshot, error) {
 
 const (
 	watchEvery = 250 * time.Millisecond
+	// defaultSettleTime is how long the files must stay the same before a change that removes protection
+	// is applied. A file that is cut short between two sections is valid, and lacks all that follows.
+	defaultSettleTime = 5 * time.Second
 	// retryRounds is how often a configuration that names a missing file is tried again.
 	retryRounds = 8
 )
@@ -86,6 +104,8 @@ func (s *Server) watch() (stop func()) {
 		ticker := time.NewTicker(watchEvery)
 		defer ticker.Stop()
 		var seen fingerprint
+		var changed time.Time // when the files took that state
+		waiting := false      // for them to settle
 		for round := 1; ; round++ {
 			select {
 			case <-quit:
@@ -99,10 +119,16 @@ func (s *Server) watch() (stop func()) {
 				tried = last.read
 			}
 			now := s.fingerprint()
-			if now == seen && (now != tried || lacksFile && round%retryRounds == 0) {
-				_ = s.reload(now == tried) // it logs its error
+			if now != seen {
+				seen, changed, waiting = now, time.Now(), false
+				continue
 			}
-			seen = now
+			settled := time.Since(changed) >= s.settleTime
+			if (settled || !waiting) && (now != tried || lacksFile && round%retryRounds == 0) {
+				// The second look catches a write that began while the files were being read.
+				err := s.reload(reloadOptions{retry: now == tried, mayWeaken: func() bool { return settled && s.fingerprint() == now }})
+				waiting = errors.Is(err, errUnsettled) // reload logs the other errors
+			}
 		}
 	}()
 	return func() { close(quit); <-done }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sluice-proxy/sluice/proxy"
 )
@@ -129,4 +130,28 @@ func TestCachedFindingsDoNotOutliveTheirRules(t *testing.T) {
 			return hits() != before
 		})
 	}
+}
+
+func TestAFileWrittenInTwoPartsNeverLetsAWrongKeyIn(t *testing.T) {
+	const first, second = "routing: {bias: 0.1}\n", "auth: {keys: [right]}\n"
+	r := prepare(t, proxy.Options{ConfigFile: putFile(t, filepath.Join(t.TempDir(), "sluice.yaml"), second)})
+	r.server.SetSettleTime(time.Hour)
+	r.run()
+	status := func() int {
+		return r.post(chatPath, obj{"model": "gpt-4o", "messages": list{user("hello")}}, "Authorization", "Bearer wrong").StatusCode
+	}
+	putFile(t, r.file, first)
+	r.awaitLog("waiting for the file to settle")
+	holds(t, r.log.String(), `"settings":["auth.keys"]`)
+	equal(t, "after the first part", status(), http.StatusUnauthorized)
+	putFile(t, r.file, first+second)
+	r.awaitLog("configuration reloaded")
+	equal(t, "after the second part", status(), http.StatusUnauthorized)
+}
+
+func TestProtectionIsRemovedOnceTheFileHasSettled(t *testing.T) {
+	r := runWith(t, keywordRule("alpha"))
+	putFile(t, r.file, "{}")
+	r.awaitLevel("alpha", "S1")
+	r.awaitLog("applying a configuration that removes protection")
 }

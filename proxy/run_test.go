@@ -64,6 +64,7 @@ func prepare(t *testing.T, options proxy.Options) *running {
 	if r.server, err = proxy.New(options); err != nil {
 		t.Fatal(err)
 	}
+	r.server.SetSettleTime(600 * time.Millisecond)
 	return r
 }
 

@@ -71,13 +71,14 @@ type Server struct {
 	observer  *telemetry.Observer
 	dashboard *dashboard.Dashboard
 
-	current   atomic.Pointer[snapshot]
-	reloading sync.Mutex
-	failure   atomic.Pointer[failure] // of the latest reload
-	state     *engine.ProcessState
-	ledger    ledger
-	active    atomic.Int64 // requests under way
-	draining  atomic.Bool
+	current    atomic.Pointer[snapshot]
+	reloading  sync.Mutex
+	settleTime time.Duration
+	failure    atomic.Pointer[failure] // of the latest reload
+	state      *engine.ProcessState
+	ledger     ledger
+	active     atomic.Int64 // requests under way
+	draining   atomic.Bool
 }
 
 // A snapshot is all that follows from one configuration. A request keeps the one
@@ -103,7 +104,7 @@ func New(options Options) (*Server, error) {
 		return nil, errors.New("set Config or ConfigFile, not both")
 	}
 	s := &Server{
-		options: options, state: engine.NewProcessState(),
+		options: options, settleTime: defaultSettleTime, state: engine.NewProcessState(),
 		sources: config.Sources{Presets: options.Presets, File: options.ConfigFile, Content: bytes.Clone(options.Config), Env: options.Env, Flags: options.Set},
 	}
 	s.state.Routers, s.state.Detectors, s.state.Transport = options.Routers, options.Detectors, options.Transport
