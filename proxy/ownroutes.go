@@ -66,7 +66,7 @@ func (x *exchange) listModels() error {
 	if data := list.Get("data"); r.Status == http.StatusOK && data.Kind() == jsonscan.Array {
 		own := slices.DeleteFunc(x.Planner.Models(""), func(model string) bool { return strings.Contains(data.Raw(), jsonscan.Quote(model)) })
 		if len(own) > 0 && !x.r.URL.Query().Has("after_id") {
-			r.Body = jsonscan.Splice(r.Body, []jsonscan.Edit{data.Append(modelEntries(own))})
+			r.Body = data.Append(modelEntries(own)).Apply(r.Body)
 		}
 		return x.answerJSON(http.StatusOK, string(r.Body))
 	}

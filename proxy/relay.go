@@ -20,7 +20,10 @@ const (
 // relay gives the client an answer that is no stream of events, with the real values restored.
 func (x *exchange) relay(r *upstream.Reply, answer *dialect.Answer) error {
 	if r.Form == upstream.Whole {
-		body := answer.Whole(r.Body)
+		body, err := answer.Whole(r.Body)
+		if err != nil {
+			return err
+		}
 		if len(body) > 0 {
 			x.w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
 		}
@@ -35,11 +38,15 @@ func (x *exchange) relay(r *upstream.Reply, answer *dialect.Answer) error {
 	}
 	x.begin(r.Status)
 	file := answer.NewDownload()
-	if err := x.pump(r.Source, func(chunk []byte) ([]byte, error) { return file.Push(chunk, false), nil }); err != nil {
+	if err := x.pump(r.Source, func(chunk []byte) ([]byte, error) { return file.Push(chunk, false) }); err != nil {
 		x.record.Error = x.whoEnded(err, "upstream_failed")
 		return err
 	}
-	return x.write(file.Push(nil, true))
+	rest, err := file.Push(nil, true)
+	if err != nil {
+		return err
+	}
+	return x.write(rest)
 }
 
 func (x *exchange) relayEvents(r *upstream.Reply, stream *dialect.Stream) error {

@@ -59,11 +59,11 @@ func IsJSON(data []byte) bool {
 }
 
 // Whole returns what the client gets for a complete body in its dialect.
-func (a *Answer) Whole(body []byte) []byte {
+func (a *Answer) Whole(body []byte) ([]byte, error) {
 	a.ReadUsage(gjson.Get(text(body), "usage"))
 	restores := a.mayHoldMarker(body)
 	if !restores && !a.Resign && a.EchoedPrompt == "" && (a.Guard == nil || !mayHoldCall(body)) {
-		return body
+		return body, nil
 	}
 	root, err := jsonscan.ParseLenient(body)
 	if err != nil {

@@ -25,33 +25,36 @@ func (a *Answer) NewDownload() *Download {
 }
 
 // Push takes the file's next bytes, or its last, and returns those to write.
-func (d *Download) Push(chunk []byte, last bool) (out []byte) {
+func (d *Download) Push(chunk []byte, last bool) (out []byte, err error) {
 	if d.binary {
-		return chunk
+		return chunk, nil
 	}
 	for line := range bytes.Lines(chunk) {
 		d.line = append(d.line, line...)
 		// A very long line is cut too, if possible between two characters.
 		if end := line[len(line)-1]; end == '\n' || len(d.line) > maxLine && end < utf8.RuneSelf || len(d.line) > 2*maxLine {
-			out = d.appendLine(out)
+			if out, err = d.appendLine(out); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if last || d.binary {
-		out = append(d.appendLine(out), d.plain.Flush()...)
+		out, err = d.appendLine(out)
+		out = append(out, d.plain.Flush()...)
 	}
-	return out
+	return out, err
 }
 
-func (d *Download) appendLine(out []byte) []byte {
+func (d *Download) appendLine(out []byte) ([]byte, error) {
 	line := d.line
 	d.line = d.line[:0]
 	if d.binary = d.binary || !utf8.Valid(line); d.binary {
-		return append(append(out, d.plain.Flush()...), line...)
+		return append(append(out, d.plain.Flush()...), line...), nil
 	}
 	if d.answer.mayHoldMarker(line) && !d.plain.Holding() {
 		if root, err := jsonscan.ParseLenient(line); err == nil && root.Kind() == jsonscan.Object {
 			return jsonscan.AppendSplice(out, line, d.answer.restore(nil, root, d.answer.Restorer, nil))
 		}
 	}
-	return append(out, d.plain.Push(text(line))...)
+	return append(out, d.plain.Push(text(line))...), nil
 }

@@ -118,7 +118,7 @@ func (d *Dialect) parseJSON(body []byte, m *meter) (*Request, error) {
 	if edit, ok, err := decodeTokens(root, d.TokenField); err != nil {
 		return nil, err
 	} else if ok {
-		r, err := d.parseJSON(jsonscan.Splice(body, []jsonscan.Edit{edit}), m)
+		r, err := d.parseJSON(edit.Apply(body), m)
 		if err == nil {
 			r.original = body
 		}
@@ -211,8 +211,11 @@ func (r *Request) Splice(edits []jsonscan.Edit) ([][]byte, error) {
 	case len(edits) == 0 && r.original != nil:
 		return [][]byte{r.original}, nil
 	case r.encode != nil:
-		body, err := r.encode(jsonscan.Splice(r.body, edits))
+		body, err := jsonscan.Splice(r.body, edits)
+		if err == nil {
+			body, err = r.encode(body)
+		}
 		return [][]byte{body}, err
 	}
-	return jsonscan.Pieces(r.body, edits), nil
+	return jsonscan.Pieces(r.body, edits)
 }

@@ -34,7 +34,11 @@ func FuzzEditsKeepTheBodyValid(f *testing.F) {
 			}
 			for i, text := range r.Texts {
 				if text.Value != "" {
-					edits = append(edits, r.Hide(i, []detect.Finding{{End: len(text.Value)}}, func(detect.Kind, string) string { return "[M]" })...)
+					hidden, err := r.Hide(i, []detect.Finding{{End: len(text.Value)}}, func(detect.Kind, string) string { return "[M]" })
+					if err != nil {
+						t.Fatal(err)
+					}
+					edits = append(edits, hidden...)
 				}
 			}
 			pieces, _ := r.Splice(edits)

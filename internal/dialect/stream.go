@@ -153,10 +153,22 @@ func (s *Stream) Send(e *sse.Event, edits ...jsonscan.Edit) {
 	switch {
 	case s.err != nil:
 	case s.sink != nil:
-		s.sink(e.With(edits))
+		if e = s.Edit(e, edits); s.err == nil {
+			s.sink(e)
+		}
 	default:
-		s.out = e.AppendWith(s.out, edits)
+		s.out, s.err = e.AppendWith(s.out, edits)
 	}
+}
+
+// Edit returns an event with edits applied to its data. If they conflict, the stream stops and sends nothing more.
+func (s *Stream) Edit(e *sse.Event, edits []jsonscan.Edit) *sse.Event {
+	edited, err := e.With(edits)
+	if err != nil {
+		s.err = cmp.Or(s.err, err)
+		return e
+	}
+	return edited
 }
 
 // Keep counts something of size bytes that is kept beyond its event, such as a map entry of size 0. Past the limit, the stream stops.

@@ -89,7 +89,7 @@ func TestUsageOfEveryDialect(t *testing.T) {
 		`null`: nil,
 	} {
 		var a dialect.Answer
-		if a.Whole([]byte(`{"usage":` + counts + `}`)); !reflect.DeepEqual(a.Usage, want) {
+		if _, err := a.Whole([]byte(`{"usage":` + counts + `}`)); err != nil || !reflect.DeepEqual(a.Usage, want) {
 			t.Errorf("%s gave %+v", counts, a.Usage)
 		}
 	}

@@ -107,7 +107,7 @@ func (w *walker) arguments(v jsonscan.Value, at spot) {
 // Hide returns the edits that put markers in place of findings in Texts[i]. The
 // findings are in order and do not overlap. One that spans several fields of a
 // structure is hidden field by field, so the structure stays valid.
-func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind, string) string) []jsonscan.Edit {
+func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind, string) string) ([]jsonscan.Edit, error) {
 	p, text := &r.places[i], r.Texts[i].Value
 	edits := make([]jsonscan.Edit, 0, len(findings))
 	if !p.structured {
@@ -115,10 +115,13 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.Value(i, f))})
 		}
 		if p.base64At > 0 && len(edits) > 0 {
-			file := base64.StdEncoding.EncodeToString(jsonscan.Splice([]byte(text), edits))
-			edits = []jsonscan.Edit{{Start: p.base64At - 1, End: len(p.value.Str()), Text: file}}
+			file, err := jsonscan.Splice([]byte(text), edits)
+			if err != nil {
+				return nil, err
+			}
+			edits = []jsonscan.Edit{{Start: p.base64At - 1, End: len(p.value.Str()), Text: base64.StdEncoding.EncodeToString(file)}}
 		}
-		return p.value.Within(edits)
+		return p.value.Within(edits), nil
 	}
 	for _, field := range p.fields {
 		first := sort.Search(len(findings), func(n int) bool { return findings[n].End > field.start })
@@ -136,15 +139,19 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 		switch {
 		case len(within) == 0:
 		case field.value.Kind() == jsonscan.Number: // only a string can hold a marker
-			edits = append(edits, field.value.Replace(jsonscan.Quote(string(jsonscan.Splice([]byte(field.value.Raw()), within)))))
+			hidden, err := jsonscan.Splice([]byte(field.value.Raw()), within)
+			if err != nil {
+				return nil, err
+			}
+			edits = append(edits, field.value.Replace(jsonscan.Quote(string(hidden))))
 		default:
 			edits = append(edits, field.value.Within(within)...)
 		}
 	}
 	if p.value.Exists() {
-		return p.value.Within(edits)
+		return p.value.Within(edits), nil
 	}
-	return edits
+	return edits, nil
 }
 
 // mayRename reports whether a finding in a key is to be hidden. Changing one of the API's own keys, or

@@ -222,7 +222,7 @@ func jsonLines(data []byte, m *meter) (string, bool) {
 		}
 		after := jsonscan.Quote(string(rest[len(object):]))
 		if edit, ok, err := decodeTokens(v.Get("body"), "input"); ok && err == nil { // the walk refuses those that cannot be read
-			object = jsonscan.Splice(object, []jsonscan.Edit{edit})
+			object = edit.Apply(object)
 		}
 		out = append(out, string(object), after)
 	}

@@ -75,10 +75,12 @@ func (j *Job) trim(ctx context.Context, rounds []governor.Round) {
 			if offset += size; start >= end {
 				continue
 			}
-			// Widen the cut to whole values: the half that was left would go out without its marker.
-			for _, f := range j.Findings[i] {
-				if f.Start < end && f.End > start {
-					start, end = min(start, f.Start), max(end, f.End)
+			if j.hidden != nil {
+				// Widen the cut to whole values: the half that was left would go out without its marker.
+				for _, f := range j.hidden[i] {
+					if f.Start < end && f.End > start {
+						start, end = min(start, f.Start), max(end, f.End)
+					}
 				}
 			}
 			if edits := j.Request.EditText(i, jsonscan.Edit{Start: start, End: end, Text: cut.Text}); edits != nil {

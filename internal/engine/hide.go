@@ -32,7 +32,9 @@ func hide(ctx context.Context, j *Job) error {
 	if err := j.spread(ctx); err != nil {
 		return err
 	}
-	j.mark()
+	if err := j.mark(); err != nil {
+		return err
+	}
 	if len(j.Draft.Markers) > 0 && j.Decision.Level < router.S2 {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
 	}
@@ -114,23 +116,30 @@ func areMerged(findings []detect.Finding) bool {
 }
 
 // mark makes a marker for each finding, and the edit that puts it in place.
-func (j *Job) mark() {
+func (j *Job) mark() (err error) {
 	texts, marker := j.Request.Texts, j.Vault.Marker
 	edits := make([][]jsonscan.Edit, len(texts))
+	j.hidden = slices.Clone(j.Findings)
 	j.Tally.Kinds = map[string]int{}
 	for i, found := range j.Findings {
 		for _, f := range found {
 			j.Tally.Kinds[string(f.Kind)]++
 		}
 		if len(found) > 0 && !j.Draft.Withheld[texts[i].Turn] {
-			edits[i] = j.Request.Hide(i, found, marker)
+			if edits[i], err = j.Request.Hide(i, found, marker); err != nil {
+				return err
+			}
 		}
 	}
 	// Run this last: text that merely looks like a marker can only be recognised once all real markers exist.
 	for i := range texts {
 		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.Draft.Withheld[texts[i].Turn] {
-			edits[i] = j.Request.Hide(i, detect.Merge(append(literals, j.Findings[i]...)), marker)
+			j.hidden[i] = detect.Merge(append(literals, j.Findings[i]...))
+			if edits[i], err = j.Request.Hide(i, j.hidden[i], marker); err != nil {
+				return err
+			}
 		}
 	}
 	j.Draft.Markers = slices.Concat(edits...)
+	return nil
 }

@@ -57,6 +57,8 @@ type Job struct {
 
 	engine *Engine
 	client Client
+	// hidden is Findings plus text that only looks like a marker: all that gets a marker. It is nil if nothing does.
+	hidden [][]detect.Finding
 }
 
 // A Tally counts what happened to a request, for its record. It outlives the Job.

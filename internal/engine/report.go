@@ -67,7 +67,7 @@ func (j *Job) Report() Report {
 		r.Model, r.Local, r.Redactions = p.Targets[0].Name(), p.Targets[0].Local, j.Redactions(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
-		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, true), j.Draft.Markers...)) // only an upload can fail
+		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, true), j.Draft.Markers...)) // after an error the report shows no request
 		r.Request = bytes.Join(pieces, nil)
 	}
 	return r

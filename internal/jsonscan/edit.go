@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"unsafe"
 )
@@ -12,11 +13,20 @@ type Edit struct {
 	Text       string
 }
 
+// ErrOverlap reports two edits that share some bytes, with neither inside the other.
+// Dropping one could leave a secret in place, or the JSON broken.
+var ErrOverlap = errors.New("two changes that sluice made to the JSON overlap; please report it as a bug")
+
+// Apply returns a copy of src with the edit applied.
+func (e Edit) Apply(src []byte) []byte {
+	return slices.Concat(src[:e.Start], []byte(e.Text), src[e.End:])
+}
+
 // Splice returns src with the edits applied, and src itself if there are none. It sorts the edits.
-// An edit inside a range that another replaces is dropped with that range.
-func Splice(src []byte, edits []Edit) []byte {
+// An edit inside a range that another replaces is dropped with that range. Any other overlap is [ErrOverlap].
+func Splice(src []byte, edits []Edit) ([]byte, error) {
 	if len(edits) == 0 {
-		return src
+		return src, nil
 	}
 	size := len(src)
 	for _, e := range edits {
@@ -25,21 +35,26 @@ func Splice(src []byte, edits []Edit) []byte {
 	return AppendSplice(make([]byte, 0, size), src, edits)
 }
 
-// AppendSplice appends to dst what [Splice] returns.
-func AppendSplice(dst, src []byte, edits []Edit) []byte {
-	eachPiece(src, edits, func(piece []byte) { dst = append(dst, piece...) })
-	return dst
+// AppendSplice appends to dst what [Splice] returns. After an error it returns dst as it was.
+func AppendSplice(dst, src []byte, edits []Edit) ([]byte, error) {
+	out := dst
+	if err := eachPiece(src, edits, func(piece []byte) { out = append(out, piece...) }); err != nil {
+		return dst, err
+	}
+	return out, nil
 }
 
 // Pieces is [Splice] without the copy: the result is the pieces in order. They
 // share memory with src and the edits, and must not be changed.
-func Pieces(src []byte, edits []Edit) [][]byte {
+func Pieces(src []byte, edits []Edit) ([][]byte, error) {
 	pieces := make([][]byte, 0, 2*len(edits)+1)
-	eachPiece(src, edits, func(piece []byte) { pieces = append(pieces, piece) })
-	return pieces
+	if err := eachPiece(src, edits, func(piece []byte) { pieces = append(pieces, piece) }); err != nil {
+		return nil, err
+	}
+	return pieces, nil
 }
 
-func eachPiece(src []byte, edits []Edit, use func([]byte)) {
+func eachPiece(src []byte, edits []Edit, use func([]byte)) error {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		// At one place, insertions come first, then the widest replacement.
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(min(a.End-a.Start, 1), min(b.End-b.Start, 1)), cmp.Compare(b.End, a.End))
@@ -50,9 +65,12 @@ func eachPiece(src []byte, edits []Edit, use func([]byte)) {
 			use(src[at:e.Start])
 			use(unsafe.Slice(unsafe.StringData(e.Text), len(e.Text)))
 			at = e.End
+		} else if e.End > at {
+			return ErrOverlap
 		}
 	}
 	use(src[at:])
+	return nil
 }
 
 // Replace puts the JSON text raw in the value's place.

@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func TestWithinEditsOnlyTheChosenCharacters(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := string(Splice(src, v.Within(edits))), `"`+strings.Join(parts, "")+`"`; got != want {
+		if got, want := string(splice(t, src, v.Within(edits))), `"`+strings.Join(parts, "")+`"`; got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	})
@@ -122,11 +123,34 @@ func TestRemoveLeavesValidJSON(t *testing.T) {
 		// The edit inside "c" must vanish with it.
 		edits := append(v.Delete(keys...), v.Get("c").AppendText("y"))
 		var got map[string]any
-		if err := json.Unmarshal(Splice(src, edits), &got); err != nil || len(got) != 4-len(keys) {
-			t.Fatalf("%s: %v", Splice(src, edits), err)
+		if err := json.Unmarshal(splice(t, src, edits), &got); err != nil || len(got) != 4-len(keys) {
+			t.Fatalf("%s: %v", splice(t, src, edits), err)
 		}
 		if !slices.Contains(keys, "c") && got["c"] != "xy" {
 			t.Fatalf("c = %v", got["c"])
 		}
 	})
+}
+
+func splice(t *rapid.T, src []byte, edits []Edit) []byte {
+	out, err := Splice(src, edits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+func TestEditsThatPartlyOverlapAreAnError(t *testing.T) {
+	src := []byte("0123456789")
+	for _, edits := range [][]Edit{{{2, 5, "a"}, {4, 7, "b"}}, {{4, 7, "b"}, {3, 4, "c"}, {2, 5, "a"}}} {
+		if out, err := Splice(src, edits); !errors.Is(err, ErrOverlap) || len(out) > 0 {
+			t.Errorf("Splice(%v) = %q, %v", edits, out, err)
+		}
+		if out, err := Pieces(src, edits); !errors.Is(err, ErrOverlap) || len(out) > 0 {
+			t.Errorf("Pieces(%v) = %q, %v", edits, out, err)
+		}
+	}
+	if out, err := Splice(src, []Edit{{2, 5, "a"}, {3, 5, "inside"}, {5, 7, "b"}}); err != nil || string(out) != "01ab789" {
+		t.Errorf("edits that nest or touch give %q, %v", out, err)
+	}
 }

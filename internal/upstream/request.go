@@ -80,7 +80,8 @@ func (r *Request) encode(p *Provider, t plan.Target, to *dialect.Dialect) ([][]b
 	if p.NoStreamUsage {
 		quirks.Rejects = append(slices.Clip(quirks.Rejects), "stream_options")
 	}
-	return jsonscan.Pieces(body, to.Adapt(root, quirks)), translation, nil
+	pieces, err = jsonscan.Pieces(body, to.Adapt(root, quirks))
+	return pieces, translation, err
 }
 
 // edits lists the draft's edits for a model. Of two with the same range the first

@@ -42,6 +42,9 @@ func TestAStreamIsWholeOnceEveryChoiceHasFinished(t *testing.T) {
 func TestAnotherMakersServerGetsNoOpenAIHints(t *testing.T) {
 	body := []byte(`{"store":true,"max_completion_tokens":900,"messages":[{"role":"developer"}]}`)
 	root, _ := jsonscan.Parse(body)
-	got := jsonscan.Splice(body, chat.Dialect.Adapt(root, dialect.Quirks{Imitation: true, MaxOutput: 500}))
+	got, err := jsonscan.Splice(body, chat.Dialect.Adapt(root, dialect.Quirks{Imitation: true, MaxOutput: 500}))
+	if err != nil {
+		t.Fatal(err)
+	}
 	dialecttest.Expect(t, gjson.ParseBytes(got), "@this", `{"max_tokens":500,"messages":[{"role":"system"}]}`)
 }

@@ -110,7 +110,7 @@ func (s *stream) passText(e *sse.Event) *sse.Event {
 			}
 		}
 	}
-	return e.With(edits)
+	return s.Edit(e, edits)
 }
 
 // review judges a choice's pending calls, and tells the client of each that is blocked.
@@ -157,7 +157,7 @@ func (s *stream) sendQueue() {
 		for choice := range e.JSON().Get("choices").All() {
 			edits = append(edits, s.gate.withoutBlocked(choice)...)
 		}
-		s.pass(e.With(edits))
+		s.pass(s.Edit(&e, edits))
 	}
 	s.gate.queue = nil
 }

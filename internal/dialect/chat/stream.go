@@ -56,7 +56,7 @@ func (s *stream) Handle(e *sse.Event) {
 	}
 	hasCalls := e.Has(`"tool_calls"`, '_')
 	if hasCalls {
-		e = e.With(s.separateCalls(e.JSON()))
+		e = s.Edit(e, s.separateCalls(e.JSON()))
 	}
 	if s.Guard != nil && (s.gate.busy() || hasCalls || e.Has(`"function_call"`, 'f')) {
 		s.hold(e)

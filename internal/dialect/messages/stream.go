@@ -48,7 +48,7 @@ func (s *stream) Handle(e *sse.Event) {
 		s.Release()
 		s.FlushAll()
 		if reason := root.Get("delta").Get("stop_reason"); s.Refused > 0 && s.Allowed == 0 && reason.Str() == "tool_use" {
-			e = e.With([]jsonscan.Edit{reason.Replace(`"end_turn"`)})
+			e = s.Edit(e, []jsonscan.Edit{reason.Replace(`"end_turn"`)})
 		}
 	case "message_stop":
 		s.Finish()
@@ -105,7 +105,7 @@ func (s *stream) resign(e *sse.Event) {
 		return
 	case kind == "content_block_start":
 		if s.thinking = block.Get("type").Str() == "thinking"; s.thinking {
-			e = e.With([]jsonscan.Edit{block.Set("signature", `""`)})
+			e = s.Edit(e, []jsonscan.Edit{block.Set("signature", `""`)})
 		}
 	case kind == "content_block_stop" && s.thinking:
 		s.Send(deltaEvent(root.Get("index").Int(), "signature_delta", "signature", dialect.OwnSignature))

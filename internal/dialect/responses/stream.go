@@ -62,7 +62,7 @@ func (s *stream) Handle(e *sse.Event) {
 		s.Finish()
 	}
 	s.ReadUsage(gjson.Parse(response.Get("usage").Raw()))
-	s.Pass(e.With(blockCalls(s.Answer, response)))
+	s.Pass(s.Edit(e, blockCalls(s.Answer, response)))
 }
 
 func (s *stream) restoreEvent(e *sse.Event) {

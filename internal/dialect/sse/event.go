@@ -77,23 +77,31 @@ func (e *Event) JSON() jsonscan.Value {
 }
 
 // With returns the event with edits applied to its data.
-func (e *Event) With(edits []jsonscan.Edit) *Event {
+func (e *Event) With(edits []jsonscan.Edit) (*Event, error) {
 	if len(edits) == 0 {
-		return e
+		return e, nil
 	}
 	if e.dataAt < 0 {
-		return New(string(e.Name), string(jsonscan.Splice(e.Data, edits)))
+		data, err := jsonscan.Splice(e.Data, edits)
+		return New(string(e.Name), string(data)), err
 	}
-	raw := jsonscan.Splice(e.Raw, e.inRaw(edits))
-	return &Event{Raw: raw, Name: e.Name, dataAt: e.dataAt, Data: raw[e.dataAt : e.dataAt+len(e.Data)+len(raw)-len(e.Raw)]}
+	raw, err := jsonscan.Splice(e.Raw, e.inRaw(edits))
+	if err != nil {
+		return nil, err
+	}
+	return &Event{Raw: raw, Name: e.Name, dataAt: e.dataAt, Data: raw[e.dataAt : e.dataAt+len(e.Data)+len(raw)-len(e.Raw)]}, nil
 }
 
 // AppendWith appends the bytes of the event, with edits applied to its data, to out.
-func (e *Event) AppendWith(out []byte, edits []jsonscan.Edit) []byte {
-	if e.dataAt < 0 || len(edits) == 0 {
-		return append(out, e.With(edits).Raw...)
+func (e *Event) AppendWith(out []byte, edits []jsonscan.Edit) ([]byte, error) {
+	if e.dataAt >= 0 && len(edits) > 0 {
+		return jsonscan.AppendSplice(out, e.Raw, e.inRaw(edits))
 	}
-	return jsonscan.AppendSplice(out, e.Raw, e.inRaw(edits))
+	edited, err := e.With(edits)
+	if err != nil {
+		return out, err
+	}
+	return append(out, edited.Raw...), nil
 }
 
 // inRaw turns edits of the event's data, which is on one line, into edits of its bytes.
