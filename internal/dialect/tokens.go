@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
@@ -8,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tiktoken-go/tokenizer/codec"
+	"github.com/pkoukk/tiktoken-go-loader/assets"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
@@ -16,12 +18,23 @@ import (
 // cl100kModels are the models whose token arrays can be read.
 var cl100kModels = []string{"text-embedding-3-", "text-embedding-ada-002", "gpt-3.5-turbo-instruct", "davinci-002", "babbage-002"}
 
-// The vocabulary is large, so it is built on first use.
-var (
-	cl100k = sync.OnceValue(codec.NewCl100kBase)
-	// The codec fills its reverse table lazily, without a lock.
-	cl100kMu sync.Mutex
-)
+// cl100k holds each token's text by its number. It is large, so it is read on first use.
+var cl100k = sync.OnceValues(func() ([]string, error) {
+	file, err := assets.Assets.ReadFile("cl100k_base.tiktoken")
+	if err != nil {
+		return nil, err
+	}
+	var tokens []string
+	for line := range bytes.Lines(file) { // the text in base64, a space and the number, which counts up from 0
+		encoded, _, _ := bytes.Cut(line, []byte(" "))
+		token, err := base64.StdEncoding.AppendDecode(nil, encoded)
+		if err != nil {
+			return nil, err
+		}
+		tokens = append(tokens, string(token))
+	}
+	return tokens, nil
+})
 
 var errTokensElsewhere = errors.New("the request holds token arrays that sluice cannot read on this route or for this model; send text instead")
 
@@ -80,18 +93,17 @@ func tokensToJSON(array jsonscan.Value) (string, error) {
 	if array.Kind() != jsonscan.Array {
 		return "", errBad
 	}
-	var tokens []uint
+	vocabulary, err := cl100k()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
 	for token := range array.All() {
-		if token.Kind() != jsonscan.Number || token.Int() < 0 {
+		n := token.Int()
+		if token.Kind() != jsonscan.Number || n < 0 || n >= len(vocabulary) {
 			return "", errBad
 		}
-		tokens = append(tokens, uint(token.Int()))
+		text.WriteString(vocabulary[n])
 	}
-	cl100kMu.Lock()
-	defer cl100kMu.Unlock()
-	text, err := cl100k().Decode(tokens)
-	if err != nil {
-		return "", errBad
-	}
-	return jsonscan.Quote(text), nil
+	return jsonscan.Quote(text.String()), nil
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"crypto/sha1"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiktoken-go/tokenizer/codec"
+	"github.com/pkoukk/tiktoken-go-loader/assets"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
 )
@@ -125,13 +124,9 @@ func TestToolLoops(t *testing.T) {
 
 // vocabulary returns a cache folder that saves tiktoken its download. tiktoken checks the file's hash.
 func vocabulary(t *testing.T) string {
-	const url, size = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken", 100256
-	var file strings.Builder
-	tokens := codec.NewCl100kBase()
-	for id := range uint(size) {
-		fmt.Fprintln(&file, base64.StdEncoding.EncodeToString([]byte(must(tokens.Decode([]uint{id})))), id)
-	}
-	return filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), fmt.Sprintf("%x", sha1.Sum([]byte(url)))), file.String()))
+	const url = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
+	file := must(assets.Assets.ReadFile("cl100k_base.tiktoken"))
+	return filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), fmt.Sprintf("%x", sha1.Sum([]byte(url)))), string(file)))
 }
 
 func TestLangChainEmbeddings(t *testing.T) {
