@@ -252,3 +252,32 @@ func TestACallTooDeepToReviewIsNotDelivered(t *testing.T) {
 		equal(t, model, resp.StatusCode, http.StatusBadGateway)
 	}
 }
+
+func TestACutThroughTextThatLooksLikeAMarker(t *testing.T) {
+	r := newRig(t, "governor: {trim: true}")
+	r.chat("m", "write to "+email)
+	lookalike := marker.FindString(string(last(t, r.openai).Body))
+	messages := list{user("write to " + email)}
+	for i := range 12 { // the padding moves the markers across the cut's edges
+		messages = append(messages, toolRound(fmt.Sprint(i), "read", obj{"path": fmt.Sprint(i)}, strings.Repeat(" ", i)+strings.Repeat(lookalike, 100))...)
+	}
+	equal(t, "status", r.post(chatPath, obj{"model": "m", "messages": messages}).StatusCode, 200)
+	holds(t, string(last(t, r.openai).Body), "bytes of old output")
+}
+
+func TestASecretBesideManyHostsGoesOnlyToThose(t *testing.T) {
+	r := newRig(t, "")
+	var text, hosts strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&text, "%s is for h%d.example\n", token, i)
+		fmt.Fprintf(&hosts, " https://h%d.example", i)
+	}
+	text.WriteString(strings.Repeat("and so on ", 50) + "far.example")
+	for more, restored := range map[string]bool{"": true, " https://far.example": false} {
+		r.script(func(req fakecloud.Request) fakecloud.Reply {
+			command := "curl -u " + marker.FindString(string(req.Body)) + hosts.String() + more
+			return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "bash", Arguments: encode(obj{"command": command})}}}
+		})
+		equal(t, "restored with"+more, strings.Contains(r.chat("m", text.String()).body, token), restored)
+	}
+}

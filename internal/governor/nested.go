@@ -33,7 +33,8 @@ func expandCall(ctx context.Context, call router.Call) ([]router.Call, *shell.Bu
 		calls[i].Name = shorten(calls[i].Name)
 		size += len(calls[i].Arguments)
 	}
-	return calls, shell.NewBudget(ctx, size)
+	// Inner calls count for less, since a short program can stand for a great many.
+	return calls, shell.NewBudget(ctx, max(len(call.Arguments), size/8))
 }
 
 // innerCalls returns the calls that a program makes, or else the call itself. Codex offers the model

@@ -41,17 +41,20 @@ func (r *reader) spend(bytes int) bool {
 	return r.Complete
 }
 
+// The parser drops NUL bytes, so unknown parts pass through it as a variable.
+var forParser = strings.NewReplacer(Unknown, "${_}", "\r\n", "\n")
+
 func (r *reader) script(text string, piped []*Command) {
 	r.depth++
 	defer func() { r.depth-- }()
 	if len(text) > maxText || nesting(text) > maxBrackets {
 		r.Complete = false
 	}
-	if !r.spend(len(text)) {
+	const parserSetup = 128
+	if !r.spend(len(text) + parserSetup) {
 		return
 	}
-	// The parser drops NUL bytes, so unknown parts pass through it as a variable.
-	source := strings.NewReplacer(Unknown, "${_}", "\r\n", "\n").Replace(text)
+	source := forParser.Replace(text)
 	var stmts []*syntax.Stmt
 	failed := false
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
