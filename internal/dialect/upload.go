@@ -31,6 +31,8 @@ const (
 	linesPart // JSON lines: in the stand-in, an array of values and the white space between them
 )
 
+var errTooManyParts = fmt.Errorf("the multipart body has too many parts; send fewer than %d", maxParts)
+
 // parseFreeForm reads JSON, JSON lines, text, a multipart form or binary data.
 // The content decides, as the content type cannot be trusted to.
 func (d *Dialect) parseFreeForm(contentType string, body []byte, m *meter) (*Request, error) {
@@ -43,7 +45,9 @@ func (d *Dialect) parseFreeForm(contentType string, body []byte, m *meter) (*Req
 		return d.parseParts(m, body, []part{{data: body, urlEncoded: media == "application/x-www-form-urlencoded"}}, func(parts []part) ([]byte, error) { return parts[0].data, nil })
 	}
 	parts, err := readForm(body, params["boundary"])
-	if err != nil {
+	if errors.Is(err, errTooManyParts) {
+		return nil, err
+	} else if err != nil {
 		return nil, errors.New("the multipart body cannot be read; check its boundary")
 	}
 	r, err := d.parseParts(m, body, parts, func(parts []part) ([]byte, error) { return writeForm(parts, params["boundary"]) })
@@ -87,7 +91,7 @@ func readForm(body []byte, boundary string) ([]part, error) {
 		}
 		parts = append(parts, part{header: header, disposition: disposition, data: data})
 	}
-	return nil, errors.New("too many parts")
+	return nil, errTooManyParts
 }
 
 func writeForm(parts []part, boundary string) ([]byte, error) {

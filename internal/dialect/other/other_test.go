@@ -2,6 +2,7 @@ package other_test
 
 import (
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -27,5 +28,13 @@ func TestErrorsAreInTheEnvelopeOfTheClientsFamily(t *testing.T) {
 	for path, want := range map[string]string{"/v1/files": `["c"]`, "/v1/messages/batches": `["error","c"]`} {
 		body := other.For(httptest.NewRequest("GET", path, nil)).Error(dialect.NewFailure(400, "c", "m"))
 		dialecttest.Expect(t, gjson.Parse(body), "[type,error.code]", want)
+	}
+}
+
+func TestAFormWithTooManyPartsIsToldTheLimit(t *testing.T) {
+	body := strings.Repeat("--B\r\nContent-Disposition: form-data; name=a\r\n\r\na\r\n", 1000) + "--B--\r\n"
+	_, err := other.For(httptest.NewRequest("POST", "/v1/files", nil)).Parse("multipart/form-data; boundary=B", []byte(body), nil)
+	if err == nil || !strings.Contains(err.Error(), "fewer than 1000") {
+		t.Errorf("got %v", err)
 	}
 }
