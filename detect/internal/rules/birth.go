@@ -23,7 +23,7 @@ func (s *scanner) isBornBefore(i int) bool {
 	if star := s.back(i, 1, 0, " ") - 1; s.at(star) == '*' && s.at(star-1) != '*' {
 		// At the start of a line it is a list's bullet, and with a second one it is emphasis.
 		left := s.back(star, 1, 0, " ") - 1
-		if (s.oneOf(left, "(,") || s.is(left, letter|wide)) && !strings.Contains(s.restOfLine(i, 24), "*") {
+		if (s.oneOf(left, "(,") || s.is(left, letter|wide) && left < star-1) && !strings.Contains(s.restOfLine(i, 24), "*") {
 			return true
 		}
 	}
@@ -48,6 +48,9 @@ func (s *scanner) isBornAfter(start, end int) bool {
 	if rest, ok := strings.CutPrefix(s.text[end:], "生"); ok {
 		r, _ := utf8.DecodeRuneInString(rest)
 		return !isUnspaced(r) || strings.ContainsRune("的人ので", r) // unlike 生效, "takes effect"
+	}
+	if rest, ok := strings.CutPrefix(s.text[next:], "생"); ok {
+		return !hasAnyPrefix(rest, "산", "성", "활", "방", "각", "긴", "겼") // unlike 생산, "produced"
 	}
 	clause, labelsNext := s.clauseAfter(end)
 	return !labelsNext && (s.fixed["born-later"].within(clause) || s.cueAfter(end) == cueBirth) && !s.cue(start).harmless()

@@ -9,7 +9,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 		return s.shortNumber(n)
 	case n.isDottedQuad():
 		return s.ipv4(n)
-	case n.length < 6 || n.length > 26 || s.isFigure(n):
+	case n.length < 6 || n.length > 26 || s.isFigure(n) && (n.groups < 4 || !s.idShape(s.text[n.start:n.stop()]).sure):
 		return "", ""
 	}
 	cue := s.numberCue(n)
@@ -50,7 +50,7 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 
 // numberCue returns what the words before n, or else those after it, say that it is.
 func (s *scanner) numberCue(n *number) meaning {
-	if cue := s.cue(n.start); cue != noCue && cue != cueIP {
+	if cue := s.cue(n.start); cue != noCue && cue != cueIP && cue != cueLabel {
 		return cue
 	}
 	// A harmless word after a number is as likely the label of the next one.

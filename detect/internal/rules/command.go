@@ -8,7 +8,7 @@ var passwordFlags = map[string][]string{
 	"ConvertTo-SecureString ": {" -String ", " "}, "getConnection(": {`"root", `, `"admin", `, `"postgres", `, `"sa", `},
 	"mongo ": {" -p "}, "mongodump ": {" -p "}, "mongorestore ": {" -p "}, "mongoexport ": {" -p "}, "mongoimport ": {" -p "}, "cqlsh ": {" -p "}, "cypher-shell ": {" -p "},
 	"bcp ": {" -P ", " -P"}, "osql ": {" -P ", " -P"}, "isql ": {" -P ", " -P"}, "tsql ": {" -P "}, "valkey-cli ": {" -a "}, "beeline ": {" -p "}, "influx ": {" -password "},
-	"db2 ": {" using ", " USING "}, "ldapsearch ": {" -w "}, "mosquitto_pub ": {" -P "}, "mosquitto_sub ": {" -P "}, "mariadb-dump ": {" -p"}, "mysqlsh ": {" -p"}, "vsql ": {" -w "},
+	"db2 ": {" using ", " USING "}, "ldapsearch ": {" -w "}, "mariadb-dump ": {" -p"}, "mysqlsh ": {" -p"}, "vsql ": {" -w "},
 	"mysql ": {" -p"}, "mysqldump ": {" -p"}, "mysqladmin ": {" -p"}, "mariadb ": {" -p"},
 }
 

@@ -16,6 +16,7 @@ const (
 	noCue meaning = iota
 	cuePhone
 	cueNumber  // "number" itself: a phone's, unless another cue says whose
+	cueLabel   // "no." or a compound of "number" that is not known: some thing's number, and hardly a phone
 	cueContact // words such as "call", which often but not always mean a phone
 	cueCard
 	cueCVV
@@ -30,7 +31,7 @@ const (
 )
 
 var meanings = map[string]meaning{
-	"phone": cuePhone, "number": cueNumber, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
+	"phone": cuePhone, "number": cueNumber, "label": cueLabel, "contact": cueContact, "card": cueCard, "cvv": cueCVV, "iban": cueIBAN, "ssn": cueSSN,
 	"id": cueID, "birth": cueBirth, "ip": cueIP, "secret": cueSecret, "other": cueOther, "figure": cueFigure,
 }
 
@@ -131,9 +132,13 @@ func (t *tables) matchCues(found []cueMatch, words, text string) []cueMatch {
 			continue
 		}
 		candidates := t.cues.candidates(words, i)
+		if len(candidates) == 0 {
+			continue
+		}
+		head, _ := leadingLetters(words[i:])
 		for k := range candidates {
 			st := &candidates[k]
-			if !st.inside && words[i-1] != ' ' {
+			if head&st.mask != st.head || !st.inside && words[i-1] != ' ' {
 				continue
 			}
 			if stemEnd, end := matchStem(st.pattern, words, i); end > 0 && (st.value.capitals == "" || containsWord(text, st.value.capitals)) {
@@ -156,8 +161,8 @@ func (t *tables) meaningOf(text string) meaning {
 			continue
 		}
 		switch m.meaning {
-		case cueContact, cueNumber, cueIP:
-			if weak == noCue || weak == cueIP {
+		case cueContact, cueNumber, cueLabel, cueIP:
+			if weak == noCue || weak == cueIP || weak == cueLabel && m.meaning != cueIP {
 				weak = m.meaning
 			}
 		case cueOther, cueFigure:
@@ -200,7 +205,7 @@ func (t *tables) distance(words string, short bool) (halves int) {
 func (t *tables) firstMeaning(text string) meaning {
 	first, m := 0, noCue
 	for _, c := range t.matchCues(nil, string(t.appendWords(nil, text)), text) {
-		if definite := c.meaning != cueContact && c.meaning != cueNumber && c.meaning != cueIP; definite && (m == noCue || c.stemEnd <= first) {
+		if definite := c.meaning != cueContact && c.meaning != cueNumber && c.meaning != cueLabel && c.meaning != cueIP; definite && (m == noCue || c.stemEnd <= first) {
 			first, m = c.start, c.meaning
 		}
 	}

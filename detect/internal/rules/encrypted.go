@@ -4,9 +4,11 @@ import "strings"
 
 // Encrypted values are made to be committed and shared, so the scanner passes over them.
 
-// encryptedValue passes over what follows the opening of sops' ENC[…], jasypt's ENC(…) or Spring's {cipher}….
+// encryptedValue passes over what follows the opening of sops' ENC[…], jasypt's ENC(…), Spring's {cipher} or Vault's vault:v1:.
 func (s *scanner) encryptedValue(_, end int) {
-	s.claimed = s.skip(end, unbounded, alnum, "+/=_,:")
+	if last := s.skip(end, unbounded, alnum, "+/=_,:"); classOf(s.text[end:last])&letter != 0 {
+		s.claimed = last
+	}
 }
 
 // ansibleVault passes over the header that starts at start and the lines of hex below it.

@@ -85,3 +85,8 @@ func (s *scanner) isAmount(n *number) bool {
 
 // isNumbered reports whether n follows a word for what machines count, as in "run 17067407784".
 func (s *scanner) isNumbered(n *number) bool { return s.in("numbered", s.wordBefore(n.start)) }
+
+// isInSum reports whether the words around n talk of sums or counts.
+func (s *scanner) isInSum(n *number) bool {
+	return s.fixed["counting"].within(s.lineBefore(n.start, 40)) || s.fixed["counting"].within(s.restOfLine(n.stop(), 32))
+}

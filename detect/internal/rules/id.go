@@ -52,7 +52,7 @@ func (s *scanner) idByShape(n *number, cue meaning, free bool) string {
 		return id.rule
 	}
 	// One figure in ten passes a check digit, so a plain one counts only in a sentence.
-	if distinct := n.groups > 1 && !n.isThousands(); free && n.alone && (cue != cueContact || n.length != 9) && (distinct || s.inProse(n) && !s.isNumbered(n)) {
+	if distinct := n.groups > 1 && !n.isThousands(); free && n.alone && (cue != cueContact || n.length != 9) && (distinct || s.inProse(n) && !s.isNumbered(n) && (n.groups == 1 || !s.isInSum(n))) {
 		return id.rule
 	}
 	return ""
@@ -78,7 +78,7 @@ func (s *scanner) code(start, end int) {
 	start, end = s.compound(start, end)
 	s.read.code = end
 	text := s.text[start:end]
-	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 3 {
+	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 2 {
 		return
 	}
 	if s.isMachineCode(start, end) {
@@ -95,7 +95,8 @@ func (s *scanner) code(start, end int) {
 	switch {
 	case id.rule != "" && (!cue.harmless() || id.sure && cue != cueFigure):
 		s.claim(kindID, start, end, id.rule)
-	case count(text, digit) < 4 && classOf(text)&small != 0:
+	case count(text, digit) < 4 && (len(text) != 9 || !only(text, upper|digit, "")): // French and German cards have nine characters, most of them letters
+	case strings.Count(text, "/") > 1 && isYear(atoi(text[len(text)-4:])): // a letter's reference, such as 12/ABC/2024
 	case cue.namesID() && len(text) <= 24 && (classOf(text)&letter != letter || cue == cueIBAN) && count(text, small) <= count(text, digit):
 		start, end = s.wholeID(start, end)
 		s.claim(kindID, start, end, "id-by-context")
@@ -146,6 +147,9 @@ func (s *scanner) wholeID(start, end int) (int, int) {
 			start = s.skipBlanks(digits)
 		}
 	}
+	if first := s.back(start-1, 5, upper|digit, "-"); s.at(start-1) == ' ' && s.is(first, upper) && s.is(start-2, digit) && !s.is(first-1, alnum) {
+		start = first // an issuing office, as in "UP32 20150048213"
+	}
 	start = s.withSeries(start)
 	for range 6 {
 		next := s.skip(end+1, 12, upper|digit, "-")
@@ -173,7 +177,11 @@ func (s *scanner) withSeries(i int) int {
 	}
 	if series := s.before(last, 4); utf8.RuneCountInString(series) == 2 && !endsInLetter(s.text[:last-len(series)]) &&
 		!strings.ContainsFunc(series, func(r rune) bool { return !unicode.Is(unicode.Cyrillic, r) || !unicode.IsUpper(r) }) && series != "РФ" {
-		return last - len(series)
+		first := last - len(series)
+		if s.at(first-1) == ' ' && s.back(first-1, 3, digit, "") == first-3 { // a licence's region
+			return first - 3
+		}
+		return first
 	}
 	return i
 }

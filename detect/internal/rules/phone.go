@@ -9,7 +9,7 @@ import (
 // with a wrong digit is still personal.
 func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	switch {
-	case n.length > 16 || n.isRound():
+	case n.length > 16 || n.isRound() || n.is(4, 4) && !n.plus && n.value(0)%100 == 0 && n.value(1)%20 == 0: // 2400 1080, 3000-4500
 		return false
 	case n.isYears() && (cue != cuePhone || n.gap[0] == '-' && n.value(0) < n.value(1)):
 		return false
@@ -23,12 +23,19 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 		return false
 	case n.isNorthAmerican() && (n.alone || n.gap[n.groups-2] != ' '):
 		return true
+	case cue == noCue && n.groups == 1 && s.isLabelled(n):
+		return false
 	case s.hasNationalShape(n):
 		return true
 	case n.groups == 1:
 		return s.isBarePhone(n, cue)
 	}
 	return s.isGroupedPhone(n, cue)
+}
+
+// isLabelled reports whether n is called the number of something, as after "n°", "№" or "Zählernummer".
+func (s *scanner) isLabelled(n *number) bool {
+	return s.cue(n.start) == cueLabel || s.before(s.back(n.start, 1, 0, " "), len("№")) == "№"
 }
 
 // isInternational judges a number that follows a plus, which may also be a sign.
@@ -83,11 +90,14 @@ func (s *scanner) hasNationalShape(n *number) bool {
 	if !n.alone || n.length < 9 || s.isAmount(n) || n.isThousands() && n.gap[0] == '.' || n.isCounting() {
 		return false
 	}
+	if n.is(5, 4) && s.cue(n.start) != cueContact { // or a ZIP code
+		return false
+	}
 	for _, shape := range s.phones {
 		if n.is(shape.sizes...) && hasAnyPrefix(string(n.buf[:4]), shape.prefixes...) {
 			// Bare digits and groups of three could be any figure, so talk of sums rules them out.
 			plain := n.groups == 1 || n.isThousands()
-			return !plain || s.inProse(n) && !s.isNumbered(n) && !s.fixed["counting"].within(s.lineBefore(n.start, 40)+s.restOfLine(n.stop(), 32))
+			return !plain || s.inProse(n) && !s.isNumbered(n) && !s.isInSum(n)
 		}
 	}
 	return false

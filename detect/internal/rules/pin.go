@@ -13,7 +13,7 @@ func (s *scanner) pin(start, end int) {
 	for t := range s.terms(end) {
 		// In English, a "pin" in lower case is as often a chip's or a verb.
 		vague := word == "pin" && !t.foreign && !s.isForeignOwned(start)
-		if t.between > 5 || vague && t.between > 0 && !s.owned(start) {
+		if t.between > 5 || vague && t.between > 0 && !s.owned(start) && !s.fixed["bank"].within(s.text[end:t.end]) {
 			return
 		}
 		if isPIN(t.text) && !s.isQuantity(t.end) && (t.linked || !vague && !t.object && (t.between == 0 || t.between <= 3 && s.closesClause(t.end) && !isYear(atoi(t.text)))) &&

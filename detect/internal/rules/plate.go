@@ -29,8 +29,16 @@ var platePatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return patterns
 })
 
-// namedPlate checks the words after a word for "licence plate", text[start:end].
-func (s *scanner) namedPlate(_, end int) { s.plateAfter(end, "named") }
+// namedPlate checks the words around a word for "licence plate", text[start:end].
+func (s *scanner) namedPlate(start, end int) {
+	s.plateAfter(end, "named")
+	// Turkish puts the plate first: "06 BK 4821 plakalı".
+	for i := s.back(start, 12, upper|digit, " -"); i < start; i++ {
+		if s.is(i, alnum) && !s.is(i-1, alnum) && s.plate(i, "vehicle") {
+			return
+		}
+	}
+}
 
 // vehiclePlate checks the words after a word for "car". There only a country's exact shape counts, as models have numbers too.
 func (s *scanner) vehiclePlate(_, end int) { s.plateAfter(end, "vehicle") }

@@ -161,8 +161,11 @@ func (s *scanner) keyword(i int) {
 		return
 	}
 	if check, end := s.keywords.at(s.text, i); end > 0 {
-		s.read.keyword = end
-		check(s, i, end)
+		// In code, a short keyword is more often a piece of a name: "vcruntime_plat", "pix2".
+		inName := end-i <= 4 && s.is(end-1, letter) && (s.oneOf(i-1, "_.") && s.is(i-2, alnum) || s.at(end) == '_' || s.is(end, digit))
+		if s.read.keyword = end; !inName || s.follows(i, "pin") {
+			check(s, i, end)
+		}
 	}
 }
 

@@ -45,6 +45,16 @@ func BenchmarkOrdinary(b *testing.B) {
 	}
 	bench(b, "log", strings.Repeat("2026-01-02T10:00:00.123Z INFO 10.0.3.17 GET /v1/items/48213 status=200 bytes=5120 trace=4bf92f3577b34da6\n", 1000))
 	bench(b, "chinese", strings.Repeat("请帮我把这段话翻译成英文，并且保持原来的语气。", 1000))
+	for name, sentence := range map[string]string{
+		"german":   "Bitte übersetze diesen Absatz ins Englische und behalte den ursprünglichen Ton bei. ",
+		"russian":  "Пожалуйста, переведи этот абзац на английский и сохрани исходный тон. ",
+		"arabic":   "من فضلك ترجم هذه الفقرة إلى الإنجليزية وحافظ على النبرة الأصلية. ",
+		"hindi":    "कृपया इस अनुच्छेद का अंग्रेज़ी में अनुवाद करें और मूल लहजा बनाए रखें। ",
+		"japanese": "この段落を英語に翻訳して、元のニュアンスを保ってください。",
+		"korean":   "이 문단을 영어로 번역하고 원래의 어조를 유지해 주세요. ",
+	} {
+		bench(b, name, strings.Repeat(sentence, 1000))
+	}
 	bench(b, "short", "What is the capital of France?")
 }
 
@@ -54,6 +64,7 @@ func BenchmarkHostile(b *testing.B) {
 		"a", "1", "1 ", "1-", "1.", "123456,", "123456,1;2|3\n", "a@", "a.", "a1-", "abcd:", "://a:", "sk-", "eyJ.", "QUFB", `\n`, "%41", "４", "1990 born ",
 		"password=", `password="`, "password is ", "密码", ",password,", "token=", "Bearer ", "Cookie:", "a at b dot ", "curl ", "kind: Secret\n", "DE89 ",
 		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "PuTTY-User-Key-File-", "ann@example.com ", "4111 1111 1111 1111\n", "ssn 219099999 ",
+		"пароль ", "Passwort ist a1 ", "pin 1234 ", "car A1 ", "车牌1", "venmo @", "a  1234567\n", "a  password\n", "1年", "ENC(1", "encryptedData:", "sqlplus a/",
 	} {
 		for _, size := range []int{50_000, 500_000} {
 			bench(b, fmt.Sprintf("%d_%.10s/%d", i, unit, size), strings.Repeat(unit, size/len(unit)))

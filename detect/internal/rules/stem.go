@@ -21,6 +21,26 @@ type stem[T any] struct {
 	pattern string // folded, with one space between words
 	inside  bool   // whether it may start inside a word
 	value   T
+
+	// head holds the pattern's first letters as leadingLetters packs them, and mask has their bits set.
+	head, mask uint64
+}
+
+// leadingLetters packs up to four folded letters from the start of text. Comparing those turns most entries away.
+func leadingLetters(text string) (head, mask uint64) {
+	for shift := 0; shift < 64 && text != ""; shift += 16 {
+		r, size := rune(text[0]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(text)
+		} else if classes[r]&letter == 0 {
+			break
+		}
+		head, mask, text = head|uint64(foldRune(r)&0xFFFF)<<shift, mask|0xFFFF<<shift, text[size:]
+		if isUnspaced(r) { // a space may follow in the text and not in the pattern
+			break
+		}
+	}
+	return head, mask
 }
 
 // add files an entry. A long one is also filed without its accents, which people often leave out.
@@ -28,9 +48,9 @@ func (set *stemSet[T]) add(entry string, value T) {
 	inside := strings.HasPrefix(entry, "*")
 	pattern := strings.Map(foldRune, strings.TrimPrefix(entry, "*"))
 	first, _ := utf8.DecodeRuneInString(pattern)
-	set.file(stem[T]{pattern, inside || isUnspaced(first), value})
+	set.file(stem[T]{pattern: pattern, inside: inside || isUnspaced(first), value: value})
 	if bare := withoutAccents(pattern); bare != pattern && len(bare) >= 6 {
-		set.file(stem[T]{bare, inside, value})
+		set.file(stem[T]{pattern: bare, inside: inside, value: value})
 	}
 }
 
@@ -38,11 +58,19 @@ func (set *stemSet[T]) file(st stem[T]) {
 	if set.slots == nil {
 		set.slots = map[uint32][]stem[T]{}
 	}
+	st.head, st.mask = leadingLetters(st.pattern)
 	// stemKey folds ASCII only, so other scripts are filed under each way to write their first letters.
 	_, size := utf8.DecodeRuneInString(st.pattern)
 	spellings := []string{st.pattern, strings.ToUpper(st.pattern), strings.ToUpper(st.pattern[:size]) + st.pattern[size:]}
 	if classOf(st.pattern[:min(3, len(st.pattern))])&wide == 0 {
 		spellings = spellings[:1]
+	}
+	// The Turkish capital of "i" is "İ".
+	spellings = append(spellings, strings.ToUpperSpecial(unicode.TurkishCase, st.pattern), strings.ToUpperSpecial(unicode.TurkishCase, st.pattern[:size])+st.pattern[size:])
+	if len(st.pattern) == 2 { // the key's third byte may open a particle, as in "IDは"
+		for lead := byte(0xE3); lead <= 0xED; lead++ {
+			spellings = append(spellings, st.pattern+string([]byte{lead}))
+		}
 	}
 	var keys []uint32
 	for _, spelling := range spellings {
@@ -91,9 +119,9 @@ func (set *stemSet[T]) at(text string, i int) (value T, end int) {
 	if len(candidates) == 0 {
 		return value, 0
 	}
-	inWord := endsInLetter(text[:i])
+	head, _ := leadingLetters(text[i:])
 	for k := range candidates {
-		if st := &candidates[k]; st.inside || !inWord {
+		if st := &candidates[k]; head&st.mask == st.head && (st.inside || !endsInLetter(text[:i])) {
 			if _, end = matchStem(st.pattern, text, i); end > 0 {
 				return st.value, end
 			}
@@ -167,7 +195,7 @@ func foldRune(r rune) rune {
 		return 'i'
 	case r == 'ё' || r == 'Ё':
 		return 'е'
-	case 0x600 <= r && r < 0x1E00 || r >= 0x2000: // scripts without capitals
+	case 'а' <= r && r <= 'я', 0x600 <= r && r < 0x1E00 || r >= 0x2000: // small already, or of a script without capitals
 		return r
 	}
 	return unicode.ToLower(r)

@@ -126,7 +126,7 @@ func (t *tables) addTriggers() {
 	t.opens((*scanner).putty, "PuTTY-User-Key-File-")
 	t.opens((*scanner).bareKey, "AGE-SECRET-KEY-1", "b3BlbnNzaC1rZXktdjE", "xprv")
 	t.opens((*scanner).marker, "REDACTED:")
-	t.opens((*scanner).encryptedValue, "ENC[", "ENC(", "cipher}")
+	t.opens((*scanner).encryptedValue, "ENC[", "ENC(", "cipher}", "vault:v1:", "vault:v2:")
 	t.opens((*scanner).ansibleVault, "ANSIBLE_VAULT;")
 	t.opens((*scanner).sealedSecret, "encryptedData")
 	t.opens((*scanner).oracleLogin, "jdbc:oracle:", "sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman ", "sqlcl ", "connect ", "CONNECT ", "conn ", "CONN ")

@@ -32,7 +32,7 @@ func (s *scanner) passwordWord(start, end int) {
 		if t.between > 8 {
 			return
 		}
-		if (t.foreign || !borrowed || s.isForeignOwned(start)) && s.isToldPassword(t, start) {
+		if (t.foreign || !borrowed || s.isForeignOwned(start) || s.follows(end, " wifi ")) && s.isToldPassword(t, start) {
 			s.add(kindPassword, t.start, t.end, "password-stated")
 			return
 		}
@@ -44,6 +44,9 @@ func (s *scanner) isToldPassword(t term, name int) bool {
 	text, has := t.text, classOf(t.text)
 	if len(text) < 4 || !s.mayBePassword(t.value) {
 		return false
+	}
+	if t.object && t.between == 0 && s.fixed["changed"].within(s.lineBefore(name, 24)) {
+		t.object, t.linked = false, true // "changed it to", where "to" is also "on"
 	}
 	direct := t.between == 0 && !t.object
 	switch {
@@ -80,6 +83,9 @@ func (s *scanner) mayBePassword(v value) bool {
 	if s.isExample(v.text) || !v.quoted && isCode(v.text) && (count(v.text, digit) < 2 || strings.ContainsAny(v.text, "([{")) || strings.Contains(v.text, "REDACTED") {
 		return false
 	}
+	if pattern := containsAny(v.text, "(?", `\d`, "a-z"); pattern || strings.HasPrefix(v.text, "0x") {
+		return false
+	}
 	name := s.skip(v.start, len(v.text), letter, "")
 	return !s.in("product", s.text[v.start:name]) || strings.ContainsAny(v.text, "!@#$%&*") || count(v.text, digit) > 4
 }
@@ -101,7 +107,7 @@ func (s *scanner) looksChosen(text string) bool {
 // toldBefore reads "Sommer2024! ist mein Passwort", where the word for "password" is at name.
 func (s *scanner) toldBefore(name int) {
 	for i := s.runesBefore(name, 24); i < name; i++ {
-		if end := s.fixed["is-my"].end(s.text, i); end == 0 || end > name || name-end > 12 || classOf(s.text[end:name])&digit != 0 {
+		if end := max(s.fixed["is-my"].end(s.text, i), s.fixed["as"].end(s.text, i)); end == 0 || end > name || name-end > 12 || classOf(s.text[end:name])&digit != 0 {
 			continue
 		}
 		last := s.back(i, 1, 0, " ")
