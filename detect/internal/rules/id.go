@@ -78,7 +78,11 @@ func (s *scanner) code(start, end int) {
 	start, end = s.compound(start, end)
 	s.read.code = end
 	text := s.text[start:end]
-	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 || count(text, digit) < 2 {
+	if len(text) < 6 || len(text) > 34 || classOf(text)&letter == 0 {
+		return
+	}
+	// French and German identity cards and French plates have nine characters, most of them letters.
+	if digits := count(text, digit); digits < 2 || digits < 4 && (len(text) != 9 || classOf(text)&small != 0) {
 		return
 	}
 	if s.isMachineCode(start, end) {
@@ -95,7 +99,7 @@ func (s *scanner) code(start, end int) {
 	switch {
 	case id.rule != "" && (!cue.harmless() || id.sure && cue != cueFigure):
 		s.claim(kindID, start, end, id.rule)
-	case count(text, digit) < 4 && (len(text) != 9 || !only(text, upper|digit, "")): // French and German cards have nine characters, most of them letters
+	case count(text, digit) < 4 && !only(text, alnum, ""):
 	case strings.Count(text, "/") > 1 && isYear(atoi(text[len(text)-4:])): // a letter's reference, such as 12/ABC/2024
 	case cue.namesID() && len(text) <= 24 && (classOf(text)&letter != letter || cue == cueIBAN) && count(text, small) <= count(text, digit):
 		start, end = s.wholeID(start, end)

@@ -119,7 +119,11 @@ func (s *scanner) scanTo(to int) {
 				}
 			}
 		}
-		if t.keywords.has(stemKey(text, start)) {
+		if i-start >= 4 && has&digit == 0 { // most English words, which their first four letters turn away
+			if t.openings.has(hashOpening(text[start:i])) {
+				s.keyword(start)
+			}
+		} else if t.keywords.used.has(stemKey(text, start)) {
 			s.keyword(start)
 		}
 		if has&notable != 0 {
@@ -133,6 +137,8 @@ func (s *scanner) scanTo(to int) {
 		}
 		if i-start >= longCompound && has&digit == 0 {
 			s.compoundKeyword(start, i)
+		} else if s.at(i) == 0xC3 && i-start > 2 { // the last letter may open a keyword with an accent: "wifilösenord"
+			s.keyword(i - 1)
 		}
 		if start >= s.read.token && mayBeToken(i-start, has) {
 			s.token(start, i)
@@ -174,7 +180,7 @@ const longCompound = 10
 
 func (s *scanner) compoundKeyword(start, end int) {
 	for i := max(start+2, end-16); i < end-5; i++ {
-		if s.compounds.has(stemKey(s.text, i)) {
+		if s.compounds.has(hashOpening(s.text[i:end])) {
 			s.keyword(i)
 		}
 	}

@@ -68,6 +68,9 @@ func TestDataFilesNameKnownChecksAndMeanings(t *testing.T) {
 			if st.value == nil {
 				t.Errorf("keywords.txt: %q has a bad heading", st.pattern)
 			}
+			if star := strings.IndexByte(st.pattern, '*'); star >= 0 && star < 4 {
+				t.Errorf("keywords.txt: the scanner needs four letters before the ending of %q", st.pattern)
+			}
 		}
 	}
 }

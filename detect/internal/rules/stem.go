@@ -13,8 +13,8 @@ import (
 // allows any ending ("парол*" matches "паролем"), and a "*" before the entry lets it start inside a
 // compound ("*passwort" matches "Routerpasswort"). Chinese, Japanese and Korean entries match anywhere.
 type stemSet[T any] struct {
-	used  [1 << hashBits / 64]uint64 // a bit for each key in slots, which turns most places away
-	slots map[uint32][]stem[T]       // by stemKey, longest first
+	used  hashSet              // the keys in slots, which turn most places away
+	slots map[uint32][]stem[T] // by stemKey, longest first
 }
 
 type stem[T any] struct {
@@ -76,7 +76,7 @@ func (set *stemSet[T]) file(st stem[T]) {
 	for _, spelling := range spellings {
 		if key := stemKey(spelling, 0); !slices.Contains(keys, key) {
 			keys = append(keys, key)
-			set.used[key/64] |= 1 << (key % 64)
+			set.used.add(key)
 			at, _ := slices.BinarySearchFunc(set.slots[key], st, func(a, b stem[T]) int { return len(b.pattern) - len(a.pattern) })
 			set.slots[key] = slices.Insert(set.slots[key], at, st)
 		}
@@ -103,11 +103,9 @@ func stemKey(text string, i int) uint32 {
 	return hash(keyBytes[key[0]], keyBytes[key[1]], keyBytes[key[2]])
 }
 
-func (set *stemSet[T]) has(key uint32) bool { return set.used[key/64]>>(key%64)&1 != 0 }
-
 // candidates returns the entries that may start at text[i].
 func (set *stemSet[T]) candidates(text string, i int) []stem[T] {
-	if key := stemKey(text, i); set.has(key) {
+	if key := stemKey(text, i); set.used.has(key) {
 		return set.slots[key]
 	}
 	return nil

@@ -20,8 +20,9 @@ type tables struct {
 	shapes   map[string][]idShape
 	phones   []phoneShape
 	cues     stemSet[cue]
-	// keywords holds the words that name a value with no shape of its own, and compounds those of them that may start inside a word.
-	keywords, compounds stemSet[func(s *scanner, start, end int)]
+	keywords stemSet[func(s *scanner, start, end int)]
+	// openings holds the keywords that open with four ASCII letters, by hashOpening, and compounds those of them that may start inside a word.
+	openings, compounds hashSet
 	grammar             stemSet[role]
 	fixed               map[string]*stemSet[struct{}] // the other lists of phrases.txt
 	lists               map[string][]string
@@ -32,11 +33,11 @@ type tables struct {
 
 // slots maps hashes to places in triggers.
 type slots struct {
-	used   [1 << hashBits / 64]uint64 // a bit for each, as places is too large to stay in the processor's cache
+	used   hashSet // asked first, as places is too large to stay in the processor's cache
 	places [1 << hashBits]uint16
 }
 
-func (s *slots) has(hash uint32) bool { return s.used[hash/64]>>(hash%64)&1 != 0 }
+func (s *slots) has(hash uint32) bool { return s.used.has(hash) }
 
 type listed struct{ list, word string }
 
@@ -95,8 +96,14 @@ func (t *tables) addKeyword(heading, entry string) {
 		"plate": (*scanner).namedPlate, "vehicle": (*scanner).vehiclePlate, "handle": (*scanner).handle,
 		"nothing": func(*scanner, int, int) {},
 	}[heading]
-	if t.keywords.add(entry, check); entry[0] == '*' {
-		t.compounds.add(entry, check)
+	t.keywords.add(entry, check)
+	pattern, inside := strings.CutPrefix(strings.Map(foldRune, entry), "*")
+	for _, spelling := range []string{pattern, withoutAccents(pattern)} {
+		if len(spelling) >= 4 && only(spelling[:4], letter, "") {
+			if t.openings.add(hashOpening(spelling)); inside {
+				t.compounds.add(hashOpening(spelling))
+			}
+		}
 	}
 }
 
@@ -170,7 +177,7 @@ func (t *tables) closes(check func(*scanner, int, int), texts ...string) {
 
 // file puts a trigger into a slot, longest first, so that "sk-ant-" is tried before "sk-".
 func (t *tables) file(s *slots, hash uint32, tr trigger) {
-	s.used[hash/64] |= 1 << (hash % 64)
+	s.used.add(hash)
 	slot := &s.places[hash]
 	if *slot == 0 {
 		*slot = uint16(len(t.triggers))
@@ -185,6 +192,18 @@ const hashBits = 14
 func hash(a, b, c byte) uint32 {
 	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16) * 0x9E3779B1 >> (32 - hashBits)
 }
+
+// hashOpening hashes a word's first four letters, in any letter case.
+func hashOpening(word string) uint32 {
+	return (uint32(word[0]) | uint32(word[1])<<8 | uint32(word[2])<<16 | uint32(word[3])<<24 | 0x20202020) * 0x9E3779B1 >> (32 - hashBits)
+}
+
+// A hashSet has a bit for each hash.
+type hashSet [1 << hashBits / 64]uint64
+
+func (h *hashSet) add(hash uint32) { h[hash/64] |= 1 << (hash % 64) }
+
+func (h *hashSet) has(hash uint32) bool { return h[hash/64]>>(hash%64)&1 != 0 }
 
 // hashEnd hashes, in any letter case, the end of the word of size two or more that text ends in.
 func hashEnd(text string, size int) uint32 {
