@@ -273,11 +273,11 @@ func TestASecretBesideManyHostsGoesOnlyToThose(t *testing.T) {
 		fmt.Fprintf(&hosts, " https://h%d.example", i)
 	}
 	text.WriteString(strings.Repeat("and so on ", 50) + "far.example")
-	for more, restored := range map[string]bool{"": true, " https://far.example": false} {
+	for more, restored := range map[string]bool{"": true, "https://far.example": false} {
 		r.script(func(req fakecloud.Request) fakecloud.Reply {
-			command := "curl -u " + marker.FindString(string(req.Body)) + hosts.String() + more
+			command := "curl -u " + marker.FindString(string(req.Body)) + hosts.String() + " " + more
 			return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "bash", Arguments: encode(obj{"command": command})}}}
 		})
-		equal(t, "restored with"+more, strings.Contains(r.chat("m", text.String()).body, token), restored)
+		equal(t, "restored with "+more, strings.Contains(r.chat("m", text.String()).body, token), restored)
 	}
 }
