@@ -103,6 +103,9 @@ paths:
             X-Sluice-Tier: {$ref: "#/components/headers/Tier"}
             X-Sluice-Model: {$ref: "#/components/headers/Model"}
             X-Sluice-Redactions: {$ref: "#/components/headers/Redactions"}
+            X-Sluice-Unscanned: {$ref: "#/components/headers/Unscanned"}
+            X-Sluice-Unscanned-Reason: {$ref: "#/components/headers/UnscannedReason"}
+            X-Sluice-Converted: {$ref: "#/components/headers/Converted"}
             X-Sluice-Reason: {$ref: "#/components/headers/Reason"}
             X-Sluice-Shadow: {$ref: "#/components/headers/Shadow"}
             X-Sluice-Omitted: {$ref: "#/components/headers/Omitted"}
@@ -187,6 +190,18 @@ paths:
         <<: *guarded
         "200": {description: The decision., content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}}
         "503": {description: detection_failed., content: *adminError}
+  /api/check-file:
+    servers: *admin
+    post:
+      operationId: checkFile
+      summary: The playground's decision on a file
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [data], properties: {data: {type: string, description: The file in base64.}}}}}
+      responses:
+        <<: *guarded
+        "200": {description: The decision., content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}}
+        "503": {description: detection_failed., content: *adminError}
   /api/sections:
     servers: *admin
     get:
@@ -238,6 +253,9 @@ components:
     Tier: {description: "The tier, where one was chosen.", schema: {$ref: "#/components/schemas/Tier"}}
     Model: {description: The provider/model that answered., schema: {type: string}}
     Redactions: {description: The number of distinct values replaced., required: true, schema: {type: integer, minimum: 0}}
+    Unscanned: {description: How many files or images were not read in full. Absent if none., schema: {type: integer, minimum: 1}}
+    UnscannedReason: {description: Why files could not be read. Never user text., schema: {type: string}}
+    Converted: {description: How many files the model got as text or painted over. Absent if none., schema: {type: integer, minimum: 1}}
     Reason: {description: "Which router and rule decided, and on which message. Never user text.", schema: {type: string}}
     Shadow: {description: The model that routing.shadow would have chosen., schema: {type: string}}
     Omitted: {description: Optional provider-run tools that a translated request does not offer its model., schema: {type: string}}
@@ -365,6 +383,10 @@ components:
         local: {type: boolean}
         refusal: {type: string, description: Why no model would be tried.}
         redactions: {type: integer}
+        unscanned: {type: integer, description: How many files or images were not read in full.}
+        unread: {type: string, description: Why files could not be read.}
+        converted: {type: integer, description: How many files the model would get as text or painted over.}
+        text: {type: string, description: "What was read of a file, in the dashboard's playground."}
         request: {type: object, description: "The request with its values hidden, if it may go to the cloud."}
         redacted: {type: string, description: "A checked text with its values hidden, in the dashboard's playground."}
         findings:

@@ -25,6 +25,7 @@ func (x *exchange) check() error {
 	}
 	x.setHeader("X-Sluice-Model", report.Model)
 	x.setHeader("X-Sluice-Redactions", fmt.Sprint(report.Redactions))
+	x.setCount("X-Sluice-Converted", report.Converted)
 	return x.answerJSON(http.StatusOK, string(body))
 }
 

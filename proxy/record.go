@@ -23,6 +23,16 @@ func (x *exchange) noteDecision(job *engine.Job) {
 	x.setHeader("X-Sluice-Tier", r.Tier)
 	x.setHeader("X-Sluice-Reason", r.Reason)
 	x.setHeader("X-Sluice-Redactions", "0")
+	r.Unscanned = job.Unscanned()
+	x.setCount("X-Sluice-Unscanned", r.Unscanned)
+	x.setHeader("X-Sluice-Unscanned-Reason", job.WhyUnscanned())
+}
+
+// setCount sets a header that is absent for none.
+func (x *exchange) setCount(name string, n int) {
+	if n > 0 {
+		x.setHeader(name, strconv.Itoa(n))
+	}
 }
 
 func (x *exchange) noteAttempts(a upstream.Attempts) {
@@ -37,6 +47,8 @@ func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
 	maps.Copy(x.w.Header(), reply.Header)
 	x.setHeader("X-Sluice-Model", t.Name())
 	x.setHeader("X-Sluice-Redactions", strconv.Itoa(r.Redactions))
+	r.Converted = job.Converted(t)
+	x.setCount("X-Sluice-Converted", r.Converted)
 	if shadow := job.Plan.Shadow; shadow != nil {
 		r.Shadow = shadow.Name()
 		x.setHeader("X-Sluice-Shadow", r.Shadow)

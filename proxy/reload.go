@@ -138,7 +138,7 @@ func (s *Server) watch() (stop func()) {
 type fingerprint struct{ config, named [sha256.Size]byte }
 
 func (s *Server) fingerprint() fingerprint {
-	return fingerprint{hashFiles(s.sources.File), hashFiles(s.current.Load().Config.Files()...)}
+	return fingerprint{hashFiles(s.sources.File), hashFiles(s.current.Load().Config.FilesRead()...)}
 }
 
 // smallFile is the size up to which a file's content is compared, since two

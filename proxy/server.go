@@ -141,7 +141,7 @@ func (s *Server) build(sources config.Sources) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	read.named = hashFiles(c.Files()...)
+	read.named = hashFiles(c.FilesRead()...)
 	e, err := engine.New(c, s.state)
 	if err != nil {
 		return nil, err

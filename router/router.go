@@ -108,7 +108,8 @@ type Text struct {
 	Call *Call
 	// FollowsCall marks user text that came along with tool results, within a turn.
 	FollowsCall bool
-	// Opaque marks the place of an image, audio or a binary file. Value is empty.
+	// Opaque marks the place of audio, or of an image or a file that was not read in full. Value is empty.
+	// What was read of a file is a Text of its own.
 	Opaque bool
 }
 

@@ -25,13 +25,28 @@ func Text(ctx context.Context, w io.Writer, e *engine.Engine, text string) error
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "Level   %s, %s\nTier    %s (confidence %.2f, score %.2f)\n", r.Level, meanings[r.Level], r.Tier, r.Confidence, r.Score)
+	printVerdict(w, r)
+	return printFindings(w, r, text)
+}
+
+func printVerdict(w io.Writer, r engine.Report) {
+	meaning := meanings[r.Level]
+	if r.Level == "S1" && r.Unscanned > 0 {
+		meaning = "nothing personal in what could be read"
+	}
+	fmt.Fprintf(w, "Level   %s, %s\nTier    %s (confidence %.2f, score %.2f)\n", r.Level, meaning, r.Tier, r.Confidence, r.Score)
 	if r.Refusal != "" {
 		fmt.Fprintf(w, "Refused %s\n", r.Refusal)
 	} else {
 		fmt.Fprintf(w, "Model   %s, if the app asks for \"auto\"\n", r.Model)
 	}
 	fmt.Fprintf(w, "Reason  %s\n", r.Reason)
+	if r.Unscanned > 0 {
+		fmt.Fprintf(w, "Unread  some or all of the file is unscanned, so privacy.unscannable decides: %s\n", r.Unread)
+	}
+}
+
+func printFindings(w io.Writer, r engine.Report, text string) error {
 	if len(r.Findings) == 0 {
 		return nil
 	}
@@ -51,7 +66,7 @@ func Text(ctx context.Context, w io.Writer, e *engine.Engine, text string) error
 	if err := table.Flush(); err != nil || r.Level == "S3" || r.Blocked {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "\nThe cloud would see:\n%s\n", Printable(r.Redacted))
+	_, err := fmt.Fprintf(w, "\nThe cloud would see:\n%s\n", Printable(r.Redacted))
 	return err
 }
 

@@ -25,6 +25,8 @@ type Config struct {
 	PriceFile string `json:"price_file"`
 	// What counts as private.
 	Privacy Privacy `json:"privacy"`
+	// How attachments and images are read.
+	Files Files `json:"files"`
 	// Markers.
 	Redact Redact `json:"redact"`
 	// Custom routers.
@@ -147,7 +149,7 @@ type Privacy struct {
 	Custom map[string]CustomKind `json:"custom" keys:"upper"`
 	// What S3 in an earlier turn does: local keeps the conversation local; placeholder hides that turn from the cloud.
 	History string `json:"history" enum:"local,placeholder"`
-	// Where images, audio and binary files may go.
+	// Where a request may go that holds something unread: audio, a link to a file, or a file or picture that could not be read.
 	Unscannable string `json:"unscannable" enum:"allow,local,block"`
 	// Rules that raise the level.
 	Rules Rules `json:"rules"`
@@ -159,6 +161,16 @@ type Privacy struct {
 	DetectorModel string `json:"detector_model"`
 	// How long it may take for each 4 KB of text.
 	DetectorTimeout Duration `json:"detector_timeout"`
+}
+
+// Files configures the reading of attachments and images.
+type Files struct {
+	// Read images and scanned pages with Tesseract, if it is on the PATH.
+	OCR bool `json:"ocr"`
+	// Tesseract's languages, such as eng, deu or chi_sim. Each one more slows it down.
+	Languages []string `json:"languages"`
+	// How long one file may take. What is not read by then is unscannable.
+	Timeout Duration `json:"timeout"`
 }
 
 // Detector is a service that finds values. It runs at the checkpoints that list its name.

@@ -49,6 +49,10 @@ privacy:
     tool_call: [rules]
     tool_result: [rules]
   detector_timeout: 1m
+files:
+  ocr: true
+  languages: [eng]
+  timeout: 1m
 redact:
   hint: true
 admin:

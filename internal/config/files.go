@@ -19,8 +19,8 @@ func Text(content []byte) ([]byte, error) {
 	return text, err
 }
 
-// Files returns the files, beside the config file, that the configuration reads.
-func (c *Config) Files() []string {
+// FilesRead returns the files, beside the config file, that the configuration reads.
+func (c *Config) FilesRead() []string {
 	files := []string{c.PriceFile, c.Prompts.Guard, c.Prompts.Judge, c.Prompts.Detector, c.TLS.CertFile, c.TLS.KeyFile}
 	for _, p := range c.Providers {
 		files = append(files, p.APIKeyFile, p.CAFile)

@@ -18,6 +18,10 @@ func (c *Config) WeakerThan(old *Config) []string {
 		"governor.commands": lowered(old.Governor.Commands, c.Governor.Commands, "off", "flag", "block"),
 		"routers":           hasMore(old.Routers, c.Routers),
 
+		"files.ocr":       old.Files.OCR && !c.Files.OCR,
+		"files.languages": hasMore(old.Files.Languages, c.Files.Languages),
+		"files.timeout":   c.Files.Timeout < old.Files.Timeout,
+
 		"redact.key":         old.Redact.Key != "" && c.Redact.Key == "",
 		"redact.allow_hosts": hasMore(c.Redact.AllowHosts, old.Redact.AllowHosts),
 

@@ -49,6 +49,9 @@ func (c *Config) validate() error {
 	if loop := c.Governor.Loop; loop.Repeats == 1 || loop.Repeats > loop.Window {
 		p.add("governor.loop.repeats must be 0 (off), or from 2 to governor.loop.window")
 	}
+	if len(c.Files.Languages) == 0 || slices.Contains(c.Files.Languages, "") {
+		p.add("files.languages needs at least one of Tesseract's languages, such as eng; to read no images, set files.ocr to false")
+	}
 	c.validateProviders(&p)
 	c.validateDetectors(&p)
 	c.validateModels(&p)

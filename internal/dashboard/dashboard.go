@@ -61,6 +61,7 @@ func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
 	api.Get("/api/state", answer(d.state))
 	api.Get("/api/config", answer(d.config))
 	api.Post("/api/check", answer(d.check))
+	api.Post("/api/check-file", d.checkFile)
 	api.Get("/api/sections", answer(d.sections))
 	api.Post("/api/sections/{name}/validate", answer(func(r *http.Request) (any, error) { return d.edit(r, false) }))
 	api.Put("/api/sections/{name}", answer(func(r *http.Request) (any, error) { return d.edit(r, true) }))

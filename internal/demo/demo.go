@@ -4,6 +4,7 @@ package demo
 import (
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
@@ -20,10 +21,29 @@ import (
 	"github.com/sluice-proxy/sluice/proxy"
 )
 
-var examples = []string{
+// A message is what the demo shows of a user's message, and the JSON of its content.
+type message struct{ shown, content string }
+
+var exampleTexts = []string{
 	"What is the capital of Australia?",
 	"Write to Priya Raman at priya.raman@example.org: we charged card 4111 1111 1111 1111, and will call +1 415 555 0132.",
 	"My password is Tr0ub4dor&3x. Is it strong enough?",
+}
+
+func examples() (messages []message) {
+	for _, text := range exampleTexts {
+		messages = append(messages, message{text, jsonscan.Quote(text)})
+	}
+	const letter = "Please send the signed lease to tom.becker@example.org."
+	return append(messages, message{
+		"letter.pdf, which reads: " + letter + " (The first PDF on a machine takes some seconds.)",
+		`[{"type":"file","file":{"filename":"letter.pdf","file_data":"data:application/pdf;base64,` + base64.StdEncoding.EncodeToString(PDF(letter)) + `"}}]`,
+	})
+}
+
+// indented keeps a text's later lines under its first.
+func indented(text string) string {
+	return strings.ReplaceAll(check.Printable(text), "\n", "\n               ")
 }
 
 // Run sends each text, or else some examples, through a proxy of its own, and
@@ -48,12 +68,17 @@ func Run(ctx context.Context, w io.Writer, texts []string) error {
 	defer stopProxy()
 
 	fmt.Fprint(w, "This is the real proxy. The \"cloud\" is a built-in echo provider, not a model: it repeats what it gets.\nNothing leaves this machine.\n")
-	if len(texts) == 0 {
-		texts = examples
-	}
+	var messages []message
 	for _, text := range texts {
+		messages = append(messages, message{text, jsonscan.Quote(text)})
+	}
+	if len(texts) == 0 {
+		messages = examples()
+	}
+	for _, m := range messages {
+		fmt.Fprintf(w, "\nThe app sent   %s\n", check.Printable(m.shown))
 		before := len(cloud.Requests())
-		header, answer, err := ask(ctx, proxyURL, text)
+		header, answer, err := ask(ctx, proxyURL, m.content)
 		if err != nil {
 			return err
 		}
@@ -65,7 +90,7 @@ func Run(ctx context.Context, w io.Writer, texts []string) error {
 		if model := header.Get("X-Sluice-Model"); model != "" {
 			decision += "; asked for gpt-4o, sent to " + model
 		}
-		fmt.Fprintf(w, "\nThe app sent   %s\nsluice decided %s\nThe cloud saw  %s\nThe app got    %s\n", check.Printable(text), decision, check.Printable(saw), check.Printable(answer))
+		fmt.Fprintf(w, "sluice decided %s\nThe cloud saw  %s\nThe app got    %s\n", decision, indented(saw), indented(answer))
 	}
 	fmt.Fprint(w, "\nTry your own: sluice demo \"TEXT\"\nFor real:     sluice serve, then set your app's base_url to http://127.0.0.1:8402/v1\n")
 	return nil
@@ -82,8 +107,8 @@ func serve(handler http.Handler) (url string, stop func(), err error) {
 }
 
 // ask is the app: it streams a chat completion.
-func ask(ctx context.Context, url, text string) (http.Header, string, error) {
-	body := `{"model":"gpt-4o","stream":true,"messages":[{"role":"user","content":` + jsonscan.Quote(text) + `}]}`
+func ask(ctx context.Context, url, content string) (http.Header, string, error) {
+	body := `{"model":"gpt-4o","stream":true,"messages":[{"role":"user","content":` + content + `}]}`
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/v1/chat/completions", strings.NewReader(body))
 	if err != nil {
 		return nil, "", err

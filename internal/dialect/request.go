@@ -35,6 +35,7 @@ type Request struct {
 	Messages    []Message
 	Calls       []*Call
 	Definitions []Tool
+	Files       []File
 
 	choices    int
 	schemaKeys map[string]bool       // of Definitions, once asked for
@@ -42,6 +43,7 @@ type Request struct {
 	body       []byte
 	places     []place // one for each of Texts
 	thoughts   []thought
+	reserve    func(bytes int64) error
 	// A form or a file is scanned as a JSON document that stands in for it. original is what the
 	// client sent, and encode turns the edited document back into that form.
 	original []byte
@@ -100,6 +102,7 @@ func (d *Dialect) Parse(contentType string, body []byte, reserve func(bytes int6
 	} else if err != nil {
 		return nil, refusal.BadRequest("invalid_request", "%v", err)
 	}
+	r.reserve = reserve
 	return r, nil
 }
 

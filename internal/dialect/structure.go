@@ -45,6 +45,7 @@ const (
 )
 
 func (w *walker) structured(v jsonscan.Value, at spot, m mode) {
+	at.part = jsonscan.Value{} // a file in here is not what the part is for
 	s := structure{walker: w, at: at}
 	s.text.Grow(min(len(v.Raw())+32, 64<<10))
 	s.outermost(v, m)
@@ -103,7 +104,7 @@ func (s *structure) write(v, name jsonscan.Value, m mode) {
 		}
 		s.depth--
 	case kind == jsonscan.String:
-		if text := v.Str(); m != asField || !s.inline(v, text, s.at) {
+		if text := v.Str(); m != asField || !s.inline(v, jsonscan.Value{}, text, s.at) {
 			s.line(name, v, text)
 		}
 	case kind == jsonscan.Number && m != asDefinition:

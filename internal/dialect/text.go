@@ -28,6 +28,8 @@ type place struct {
 	serialised, parsed bool
 	// base64At, if not 0, is one more than where the text's base64 starts in value.
 	base64At int
+	// holdsFiles says that passages of the text may be replaced whole, so that nothing may be cut from it.
+	holdsFiles bool
 }
 
 func (w *walker) add(text string, p place, at spot) {
@@ -42,6 +44,9 @@ func (w *walker) add(text string, p place, at spot) {
 func (w *walker) plain(v jsonscan.Value, at spot) {
 	serialised := at.source == router.ToolResult || at.source == router.Assistant && w.JSONOutput
 	w.add(v.Str(), place{value: v, serialised: serialised}, at)
+	if at.source != router.Assistant && at.source != router.ToolCall {
+		w.pastedMail(v, at)
+	}
 }
 
 // Value returns what a finding in Texts[i] stands for. In a function's JSON
@@ -114,6 +119,9 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 		for _, f := range findings {
 			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.Value(i, f))})
 		}
+		if !p.value.Exists() { // the text of a File, which is replaced whole
+			return nil, nil
+		}
 		if p.base64At > 0 && len(edits) > 0 {
 			file, err := jsonscan.Splice([]byte(text), edits)
 			if err != nil {
@@ -181,7 +189,7 @@ func addKeys(keys map[string]bool, schema jsonscan.Value) {
 // EditText turns an edit of Texts[i] into an edit of the body. It returns none
 // for a text that is not one plain string.
 func (r *Request) EditText(i int, edit jsonscan.Edit) []jsonscan.Edit {
-	if p := &r.places[i]; !p.structured && p.base64At == 0 && p.value.Exists() {
+	if p := &r.places[i]; !p.structured && p.base64At == 0 && !p.holdsFiles && p.value.Exists() {
 		return p.value.Within([]jsonscan.Edit{edit})
 	}
 	return nil

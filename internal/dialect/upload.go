@@ -8,8 +8,11 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/textproto"
+	"path"
+	"slices"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -21,6 +24,7 @@ type part struct {
 	data        []byte
 	form        partForm
 	urlEncoded  bool
+	illegible   bool // text that may say more than a detector can read
 }
 
 type partForm int
@@ -123,11 +127,7 @@ func writeForm(parts []part, boundary string) ([]byte, error) {
 func (d *Dialect) parseParts(m *meter, body []byte, parts []part, write func([]part) ([]byte, error)) (*Request, error) {
 	standIn := []byte("[")
 	for i := range parts {
-		content, err := parts[i].standIn(m)
-		if err != nil {
-			return nil, err
-		}
-		standIn = fmt.Appendf(standIn, "[%s,%s],", jsonscan.Quote(parts[i].disposition["filename"]), content)
+		standIn = fmt.Appendf(standIn, "[%s,%s],", jsonscan.Quote(parts[i].disposition["filename"]), parts[i].standIn(m))
 	}
 	standIn = append(bytes.TrimSuffix(standIn, []byte(",")), ']')
 	m.values = 0 // the stand-in holds the values that were counted so far
@@ -142,9 +142,12 @@ func (d *Dialect) parseParts(m *meter, body []byte, parts []part, write func([]p
 		w.plain(filename, outside(router.Field))
 		switch p.form {
 		case binaryPart:
-			w.opaque(p.header.Get("Content-Type"), outside(router.UserMessage))
+			w.need(p.header.Get("Content-Type"))
+			w.addFile(File{form: inUpload, value: content, data: p.data}, outside(router.UserMessage))
 		case textPart:
-			w.plain(content, outside(router.UserMessage))
+			if w.plain(content, outside(router.UserMessage)); p.illegible {
+				w.addOpaque(outside(router.UserMessage))
+			}
 			// In a form a plus is a space. curl gives any text that type, so both readings count.
 			if text := content.Str(); p.urlEncoded && strings.Contains(text, "+") {
 				w.add(strings.ReplaceAll(text, "+", " "), place{value: content}, outside(router.UserMessage))
@@ -192,17 +195,17 @@ func eachPart(root jsonscan.Value, parts []part, visit func(p *part, filename, c
 	}
 }
 
-func (p *part) standIn(m *meter) (string, error) {
-	isText, err := readsAsText(p.data)
-	if !isText {
-		return "null", err
+func (p *part) standIn(m *meter) string {
+	plain, ok := extract.Plain(p.data)
+	if !ok {
+		return "null"
 	}
 	if lines, ok := jsonLines(p.data, m); ok {
 		p.form = linesPart
-		return lines, nil
+		return lines
 	}
-	p.form = textPart
-	return jsonscan.Quote(string(p.data)), nil
+	p.form, p.illegible = textPart, plain.Unread != ""
+	return jsonscan.Quote(plain.Text)
 }
 
 // jsonLines renders one JSON object, or one a line, as an array in which
@@ -239,6 +242,10 @@ func (p *part) take(filename, content jsonscan.Value) {
 		p.disposition["filename"] = filename.Str()
 	}
 	switch p.form {
+	case binaryPart:
+		if content.Exists() {
+			p.convert(content.Get("type").Str(), content.Get("data").Str())
+		}
 	case textPart:
 		p.data = []byte(content.Str())
 	case linesPart:
@@ -250,5 +257,24 @@ func (p *part) take(filename, content jsonscan.Value) {
 				p.data = append(p.data, element.Raw()...)
 			}
 		}
+	}
+}
+
+// extensions are those that a converted file may keep, by its new type. Otherwise it gets the first.
+var extensions = map[string][]string{
+	"text/plain": {".txt", ".csv", ".tsv", ".md", ".json", ".jsonl", ".xml", ".html"},
+	"image/png":  {".png"},
+	"image/jpeg": {".jpg", ".jpeg"},
+}
+
+// convert gives a part the content that stands in for its file, and a name to match: providers go by the name.
+func (p *part) convert(mediaType, payload string) {
+	p.data, _ = decodeBase64(payload) // File.replaceBytes wrote it
+	if p.header == nil {              // a whole body
+		return
+	}
+	p.header = textproto.MIMEHeader{"Content-Type": {mediaType}}
+	if name, fitting := p.disposition["filename"], extensions[mediaType]; name != "" && !slices.Contains(fitting, strings.ToLower(path.Ext(name))) {
+		p.disposition["filename"] += fitting[0]
 	}
 }

@@ -27,7 +27,8 @@ type spot struct {
 	turn        int
 	call        *Call // that the text answers
 	followsCall bool
-	inResult    bool // within what a tool returned
+	inResult    bool           // within what a tool returned
+	part        jsonscan.Value // the innermost part of a message, if it stands in a list
 }
 
 func outside(source router.Source) spot { return spot{source: source, message: -1} }
@@ -185,6 +186,9 @@ func (w *walker) content(v jsonscan.Value, at spot) {
 // block reads a message, a part of one, or an object within a part.
 func (w *walker) block(v, list jsonscan.Value, at spot) {
 	kind := v.Get("type").Str()
+	if at.part = (jsonscan.Value{}); list.Exists() {
+		at.part = v
+	}
 	switch {
 	case kind == "" || kind == "text":
 	case Signed(v):

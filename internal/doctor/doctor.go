@@ -62,6 +62,7 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 	for _, name := range slices.Sorted(maps.Keys(c.Privacy.Detectors)) {
 		d.detector(ctx, name, c.Privacy)
 	}
+	d.tesseract(ctx, c)
 	if c.Local.Model == "" {
 		d.note("local.model is not set, so private (S3) requests are refused")
 	}

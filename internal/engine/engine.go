@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/redact"
@@ -23,6 +24,7 @@ type Engine struct {
 	Planner   *plan.Planner
 
 	pipeline    *router.Pipeline
+	files       *extract.Reader
 	guardPrompt string
 	key         []byte
 	memories    *perClient[redact.Memory]
@@ -64,6 +66,7 @@ func (l *ProcessState) markerKey(c *config.Config) []byte {
 // New builds the engine of a configuration.
 func New(c *config.Config, state *ProcessState) (*Engine, error) {
 	e := &Engine{Config: c, state: state, key: state.markerKey(c), memories: newPerClient[redact.Memory](512, 24*time.Hour)}
+	e.files = newFileReader(c.Files)
 	var err error
 	if e.Providers, err = upstream.New(c, state.Transport); err != nil {
 		return nil, err

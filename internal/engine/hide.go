@@ -35,6 +35,9 @@ func hide(ctx context.Context, j *Job) error {
 	if err := j.mark(); err != nil {
 		return err
 	}
+	if err := j.hideInFiles(ctx); err != nil {
+		return err
+	}
 	if len(j.Draft.Markers) > 0 && j.Decision.Level < router.S2 {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
 	}

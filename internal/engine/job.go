@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/guard"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
@@ -16,7 +17,7 @@ import (
 
 // stages is the way of every request. Each reads what the earlier ones left in the Job, and adds to it.
 // A stage that adds text to a request belongs before decide, so that the text is scanned.
-var stages = []func(context.Context, *Job) error{decide, hide, govern, chooseModels}
+var stages = []func(context.Context, *Job) error{readFiles, decide, hide, govern, chooseModels, convertForLocal}
 
 // Prepare takes a request through the stages. A request that is blocked, or that no model can
 // serve, is a Job too, with a Refusal. Errors are refusals or the context's.
@@ -59,6 +60,9 @@ type Job struct {
 	client Client
 	// hidden is Findings plus text that only looks like a marker: all that gets a marker. It is nil if nothing does.
 	hidden [][]detect.Finding
+	// documents holds what was read of each of the request's files. converted counts those that the cloud gets in another form.
+	documents []extract.Document
+	converted int
 }
 
 // A Tally counts what happened to a request, for its record. It outlives the Job.

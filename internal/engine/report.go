@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,6 +29,12 @@ type Report struct {
 	Refusal    string          `json:"refusal,omitempty"`
 	Redactions int             `json:"redactions"`
 	Findings   []ReportFinding `json:"findings"`
+	// Unscanned counts the files that were not read in full, and Unread says why. Converted counts those that Model gets in another form.
+	Unscanned int    `json:"unscanned,omitempty"`
+	Unread    string `json:"unread,omitempty"`
+	Converted int    `json:"converted,omitempty"`
+	// Text is what was read of a checked file.
+	Text string `json:"text,omitempty"`
 	// Request is the client's request with its values hidden, if it may go to the cloud.
 	Request json.RawMessage `json:"request,omitempty"`
 	// Redacted is a checked text with its values hidden.
@@ -49,7 +56,7 @@ func (j *Job) Report() Report {
 	d := j.Decision
 	r := Report{
 		Level: d.Level.String(), Tier: string(d.Tier), Confidence: d.Confidence, Score: d.Score,
-		Blocked: d.Block, Reason: d.Reason, Findings: []ReportFinding{},
+		Blocked: d.Block, Reason: d.Reason, Findings: []ReportFinding{}, Unscanned: j.Unscanned(), Unread: j.WhyUnscanned(),
 	}
 	for i, findings := range j.Findings {
 		t, at, points := &j.Request.Texts[i], 0, 0
@@ -65,6 +72,7 @@ func (j *Job) Report() Report {
 		r.Refusal = j.Refusal.Error()
 	} else {
 		r.Model, r.Local, r.Redactions = p.Targets[0].Name(), p.Targets[0].Local, j.Redactions(p.Targets[0])
+		r.Converted = j.Converted(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
 		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, true), j.Draft.Markers...)) // after an error the report shows no request
@@ -96,5 +104,25 @@ func (e *Engine) ReportText(ctx context.Context, text string) (Report, error) {
 	}
 	r := job.Report()
 	r.Request, r.Redacted = nil, job.Vault.Redact(text, job.Findings[0])
+	return r, nil
+}
+
+// ReportFile decides on a file as the only attachment of a chat for the model "auto". Its findings are in Report.Text.
+func (e *Engine) ReportFile(ctx context.Context, data []byte) (Report, error) {
+	if limit := e.Config.Limits.MaxBodyBytes; int64(len(data)) > limit {
+		return Report{}, fmt.Errorf("the file is larger than limits.max_body_bytes (%d)", limit)
+	}
+	part := `{"type":"file","file":{"file_data":"` + base64.StdEncoding.EncodeToString(data) + `"}}`
+	req, err := chat.Dialect.Parse("", []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":[`+part+`]}]}`), nil)
+	if err != nil {
+		return Report{}, err
+	}
+	job, err := e.Prepare(ctx, req, Client{})
+	if err != nil {
+		return Report{}, err
+	}
+	r, content := job.Report(), req.Files[0].Text
+	r.Request, r.Text = nil, req.Texts[content].Value
+	r.Redacted = job.Vault.Redact(r.Text, job.Findings[content])
 	return r, nil
 }

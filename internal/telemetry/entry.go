@@ -24,6 +24,8 @@ type Entry struct {
 	Rule       string         `json:"rule,omitempty"`
 	Kinds      map[string]int `json:"kinds,omitempty"`
 	Redactions int            `json:"redactions"`
+	Unscanned  int            `json:"unscanned,omitempty"`
+	Converted  int            `json:"converted,omitempty"`
 	Actions    []string       `json:"actions,omitempty"`
 	Requested  string         `json:"requested,omitempty"`
 	Model      string         `json:"model,omitempty"`
@@ -43,6 +45,7 @@ func (r *Record) Entry() Entry {
 		Version: entryVersion, Time: r.Time.UTC().Truncate(time.Millisecond), ID: r.ID, Client: r.Client, Route: r.Route,
 		Status: r.Status, Error: r.Error, Stream: r.Stream,
 		Level: r.Level, Tier: r.Tier, Rule: r.Reason, Kinds: r.Findings, Redactions: r.Redactions, Actions: r.Actions,
+		Unscanned: r.Unscanned, Converted: r.Converted,
 		Requested: r.Requested, Model: r.Model, Shadow: r.Shadow, Failovers: r.Failovers,
 		Tokens: r.Tokens, Cost: r.Cost, Baseline: r.Baseline, ShadowCost: r.ShadowCost,
 		AddedUS: r.Added.Microseconds(), DurationMS: r.Duration.Milliseconds(),

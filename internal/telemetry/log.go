@@ -46,6 +46,9 @@ func logRequest(logger *zap.Logger, r *Record) {
 	if len(r.Actions) > 0 {
 		fields = append(fields, zap.Strings("actions", r.Actions))
 	}
+	if r.Unscanned > 0 {
+		fields = append(fields, zap.Int("unscanned", r.Unscanned))
+	}
 	if r.Failovers > 0 {
 		fields = append(fields, zap.Int("failovers", r.Failovers))
 	}

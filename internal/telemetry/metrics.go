@@ -16,6 +16,7 @@ type metrics struct {
 	requests, errors, findings, tokens, actions, failovers *prometheus.CounterVec
 	spent, unpriced, baseline, compared, shadow, shadowed  *prometheus.CounterVec
 	redactions, cacheHits, cacheMisses, auditLost          prometheus.Counter
+	unscanned, converted                                   prometheus.Counter
 	reloads                                                *prometheus.CounterVec
 	added                                                  prometheus.Histogram
 	firstToken, duration                                   *prometheus.HistogramVec
@@ -42,6 +43,8 @@ func newMetrics() *metrics {
 		errors:      counter("errors", "Refusals and broken answers.", "code"),
 		findings:    counter("findings", "Findings.", "kind"),
 		redactions:  counter("redactions", "Distinct values replaced by markers, summed over requests.").WithLabelValues(),
+		unscanned:   counter("unscanned_files", "Files and images that were not read in full, summed over requests.").WithLabelValues(),
+		converted:   counter("converted_files", "Files that a model got as text or painted over, summed over requests.").WithLabelValues(),
 		tokens:      counter("tokens", "Tokens as providers report them. Input includes cached and cache_write.", "model", "type"),
 		actions:     counter("governor_actions", "Requests on which the governor acted.", "action", "rule"),
 		failovers:   counter("failovers", "Models that were given up on, by the model that was tried last.", "model"),
@@ -88,6 +91,8 @@ func (m *metrics) add(r *Record) {
 	}
 	count(m.failovers, r.Failovers, model)
 	m.redactions.Add(float64(r.Redactions))
+	m.unscanned.Add(float64(r.Unscanned))
+	m.converted.Add(float64(r.Converted))
 	m.cacheHits.Add(float64(r.CacheHits))
 	m.cacheMisses.Add(float64(r.CacheMisses))
 	m.addCost(new(r.Entry()), model)

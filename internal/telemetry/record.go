@@ -28,6 +28,8 @@ type Record struct {
 	Reason     string
 	Findings   map[string]int // by kind
 	Redactions int            // distinct values replaced
+	// Unscanned counts the files and images that were not read in full, and Converted those that the model got in another form.
+	Unscanned, Converted int
 	// Actions are what the governor did, as kind or kind:rule, such as
 	// command_blocked:reverse_shell, secret_withheld, loop_note or trimmed.
 	Actions []string

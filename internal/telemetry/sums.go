@@ -11,6 +11,7 @@ type Sums struct {
 	S2           int `json:"s2"`
 	S3           int `json:"s3"`
 	Redactions   int `json:"redactions"`
+	Unscanned    int `json:"unscanned"`
 	Actions      int `json:"actions"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
@@ -45,6 +46,7 @@ func (s *Sums) Add(e *Entry) {
 		s.S3++
 	}
 	s.Redactions += e.Redactions
+	s.Unscanned += e.Unscanned
 	s.Actions += len(e.Actions)
 	if e.Tokens != nil {
 		s.InputTokens += e.Tokens.Input

@@ -106,6 +106,9 @@ func (r *Request) quota(p *Provider, t plan.Target) quota {
 // try sends the request to one model, in the first dialect that it takes.
 func (s *sender) try(ctx context.Context, t plan.Target, last bool) (first *Reply, firstErr error) {
 	p := s.providers[t.Provider]
+	if t.Local && len(s.Draft.ImagesAsText) > 0 {
+		t.Facts.Images = p.hasVision(ctx, t)
+	}
 	for i, d := range p.Dialects(s.Dialect, s.isDefault(p) || s.State != "") {
 		r, err := s.call(ctx, p, t, d, !last)
 		refused, _ := errors.AsType[*refusal.Error](err)

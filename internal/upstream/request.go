@@ -36,6 +36,8 @@ type Draft struct {
 	// Markers and the Hint that explains them are for the cloud only.
 	Markers []jsonscan.Edit
 	Hint    string
+	// FilesAsText is for local models only, and ImagesAsText for those of them without vision.
+	FilesAsText, ImagesAsText []jsonscan.Edit
 }
 
 // Note returns what is added to the system prompt for a model.
@@ -95,6 +97,8 @@ func (r *Request) edits(t plan.Target) []jsonscan.Edit {
 	edits = append(append(edits, d.Edits...), r.Prune(d.Withheld, !t.Local)...)
 	if !t.Local {
 		edits = append(edits, d.Markers...)
+	} else {
+		edits = append(edits, d.LocalFiles(t)...)
 	}
 	if note := d.Note(t); note != "" && r.Dialect.AddNote != nil {
 		edits = append(edits, r.Dialect.AddNote(r.Request, note))

@@ -67,7 +67,7 @@ function drawFigures({ sums, recent, shadow, started }) {
       : figure("Saved", money(sums.saved, sums.compared), share, sums.saved < 0 ? "bad" : "good"),
     figure("Spent", money(sums.spent, sums.priced), sums.unpriced ? `and ${count(sums.unpriced)} of unknown cost` : `${count(sums.input_tokens + sums.output_tokens)} tokens`),
     figure("Requests", count(sums.requests), `${count(sums.failed)} failed, since ${since}`),
-    figure("Values hidden", count(sums.redactions), `${count(sums.s2)} requests at S2`),
+    figure("Values hidden", count(sums.redactions), `${count(sums.s2)} requests at S2${sums.unscanned ? `; files unscanned: ${count(sums.unscanned)}` : ""}`),
     figure("Kept off the cloud", count(sums.s3), "requests at S3"),
     figure("Added delay", delays.length ? delay(delays[delays.length >> 1]) : "–", "median of recent requests"),
   ]);
@@ -104,6 +104,8 @@ function decisionRow(r) {
   const badges = [
     ...Object.entries(r.kinds ?? {}).map(([kind, n]) => el("span", "badge none", n > 1 ? `${kind} ×${n}` : kind)),
     ...(r.actions ?? []).map((action) => el("span", "badge bad", action.replaceAll("_", " ").replace(":", ": "))),
+    r.unscanned ? el("span", "badge warn", `${r.unscanned} unscanned`) : null,
+    r.converted ? el("span", "badge none", `${r.converted} converted`) : null,
     r.failovers ? el("span", "badge warn", "failover") : null,
   ];
   const moved = r.shadow ? `would be ${r.shadow}` : r.requested !== r.model && `asked for ${r.requested}`;
@@ -217,42 +219,68 @@ function marked(text, { findings, level }) {
   return [...parts, points.slice(at).join("")];
 }
 
-function showReport(text, report) {
+function showReport(text, report, isFile) {
   const where = report.blocked ? "Blocked" : report.model ? `${report.local ? "Stays local" : "To the cloud"}: ${report.model}` : "No model would take it";
   fill($("verdict"), [
     el("p", "destination", where),
     el("p", "", el("span", `badge ${report.level}`, report.level), report.tier && el("span", `badge ${report.tier}`, words(report.tier)), el("small", "", report.reason)),
     el("p", "hint", report.refusal),
+    ...(report.unscanned ? [el("p", "notice", `Some or all of this file is unscanned, because ${report.unread}.`)] : []),
   ]);
-  fill($("marked"), report.findings.length ? marked(text, report) : [el("span", "hint", "No value to hide.")]);
+  fill($("marked"), report.findings.length ? marked(text, report) : [el("span", "hint", report.unscanned ? "No value in what could be read." : "No value to hide.")]);
   fill($("redacted"), report.level === "S3" || report.blocked || report.local
     ? [el("span", "hint", "Nothing. This text does not go to the cloud.")]
+    : isFile && !report.findings.length ? [el("span", "hint", "The file, byte for byte.")]
     : (report.redacted ?? "").split(/(\[REDACTED:\w+:\w+\])/).map((part, i) => (i % 2 ? el("mark", "S1", part) : part)));
 }
 
+function base64(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split(";base64,")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+// check shows the report on the chosen file, or else on the text.
 async function check() {
   const text = $("text").value;
+  const [file] = $("file").files;
   const turn = ++checks;
   const showOnly = (note) => {
     fill($("verdict"), [note]);
     fill($("marked"), []);
     fill($("redacted"), []);
   };
-  if (!text.trim()) return showOnly(el("p", "hint", "Type something, or pick an example."));
+  if (file) showOnly(el("p", "hint", `Reading ${file.name}…`));
+  else if (!text.trim()) return showOnly(el("p", "hint", "Type something, or pick an example."));
   try {
-    const report = await api("check", "POST", { text });
-    if (turn === checks) showReport(text, report);
+    const report = await (file ? api("check-file", "POST", { data: await base64(file) }) : api("check", "POST", { text }));
+    if (turn === checks) showReport(file ? report.text ?? "" : text, report, Boolean(file));
   } catch (error) {
     if (turn === checks) showOnly(el("p", "notice bad", error.message));
   }
 }
 
+$("file").onchange = check;
+$("drop").ondragover = (event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+};
+$("drop").ondrop = (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  $("file").files = event.dataTransfer.files;
+  check();
+};
 $("text").oninput = () => {
+  $("file").value = "";
   clearTimeout(typing);
   typing = setTimeout(check, 200);
 };
 fill($("examples"), Object.entries(EXAMPLES).map(([label, text]) => button(label, () => {
   $("text").value = text;
+  $("file").value = "";
   check();
 })));
 

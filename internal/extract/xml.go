@@ -1,0 +1,187 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+// xmlRole knows the elements of the Office and OpenDocument formats by their local names, on
+// which these do not disagree. The text of an element that it does not know is read too.
+func xmlRole(name string) (r role, label string) {
+	switch name {
+	case "p", "h", "text", "v", "comment", "threadedComment", "formula", "formula1", "definedName", "title", "desc",
+		"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter", "region-left", "region-center", "region-right":
+		return paragraph, ""
+	case "br", "cr", "line-break":
+		return lineBreak, ""
+	case "tab", "ptab":
+		return tab, ""
+	case "s":
+		return space, ""
+	case "tc", "table-cell", "covered-table-cell":
+		return cell, ""
+	case "tr", "table-row":
+		return tableRow, ""
+	case "del", "moveFrom", "deletion":
+		return aside, "Deleted"
+	case "annotation":
+		return aside, "Comment"
+	case "note", "rt", "rPh":
+		return aside, "Note"
+	case "instrText", "delInstrText", "f":
+		return aside, "Formula"
+	case "creator", "author", "initial-creator", "lastModifiedBy", "creator-initials":
+		return aside, "Author"
+	}
+	return inline, ""
+}
+
+// isSetting reports whether an element's text is a measure, a time stamp or a program's name. Such numbers can pass for an IP address or a phone's.
+func isSetting(name string) bool {
+	switch name {
+	case "posOffset", "align", "pctWidth", "pctHeight", "col", "colOff", "row", "rowOff", "ClientData", "formatCode", "tableStyleId", "attrName", "sqref",
+		"tabs", "number-style", "date-style", "time-style", "currency-style", "percentage-style", "note-citation",
+		"date", "created", "modified", "lastPrinted", "creation-date", "print-date", "revision", "editing-cycles", "editing-duration", "generator", "language",
+		"Application", "AppVersion", "TotalTime", "Pages", "Words", "Characters", "CharactersWithSpaces", "Lines", "Paragraphs", "Slides", "Notes",
+		"HiddenSlides", "MMClips", "DocSecurity", "ScaleCrop", "LinksUpToDate", "SharedDoc", "HyperlinksChanged", "HeadingPairs", "PresentationFormat",
+		"CreateDate", "ModifyDate", "MetadataDate", "CreatorTool", "Producer", "PDFVersion", "DocumentID", "InstanceID", "OriginalDocumentID", "History", "DerivedFrom", "format", "Thumbnails":
+		return true
+	}
+	return false
+}
+
+// attributeLabel names the attributes that hold a user's words. It returns "" for the others.
+func attributeLabel(element string, a xml.Attr) string {
+	switch name := a.Name.Local; {
+	case name == "author", name == "userId", name == "userName", name == "displayName" && element == "person", name == "name" && (element == "cmAuthor" || element == "author"):
+		return "Author"
+	case name == "descr", name == "title", name == "alt", name == "tooltip", name == "prompt", name == "string" && element == "textpath":
+		return "Description"
+	case name == "href" || name == "Target":
+		if strings.ContainsAny(a.Value, ":@") { // not a part of the same file
+			return "Link"
+		}
+	case name == "instr", name == "string-value", name == "current-value", name == "displayText", name == "connection",
+		name == "val" && (element == "docVar" || element == "default"), name == "v" && element == "s":
+		return "Value"
+	}
+	return ""
+}
+
+// readXML lays out a part's text. In a list of properties, each text is noted under its element's name.
+// After an error it returns what came before it.
+func readXML(data []byte, properties bool) (*layout, error) {
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder.CharsetReader = charset.NewReaderLabel
+	out, x := new(layout), xmlPath{}
+	for {
+		token, err := decoder.Token()
+		if err == io.EOF { //nolint:errorlint // the decoder returns it as it is
+			return out, nil
+		} else if err != nil {
+			return out, err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			// Cells of a workbook have been read already, with their formats.
+			if name := token.Name.Local; isSetting(name) && (!properties || x.isAboutFile(token)) || name == "sheetData" && x.parent() == "worksheet" {
+				if err := decoder.Skip(); err != nil {
+					return out, err
+				}
+				continue
+			}
+			x = append(x, token)
+			openElement(out, token, properties)
+		case xml.EndElement:
+			if r, _ := xmlRole(token.Name.Local); !properties {
+				out.close(r)
+				repeatCell(out, x[len(x)-1], r)
+			}
+			x = x[:len(x)-1]
+		case xml.CharData:
+			if text := string(token); properties {
+				out.note(x.label(), text)
+			} else if strings.TrimSpace(text) != "" || !strings.Contains(text, "\n") { // not the file's own indentation
+				out.text(text)
+			}
+		}
+	}
+}
+
+func openElement(out *layout, e xml.StartElement, properties bool) {
+	for _, a := range e.Attr {
+		if label := attributeLabel(e.Name.Local, a); label != "" {
+			out.note(label, a.Value)
+		}
+	}
+	switch r, label := xmlRole(e.Name.Local); {
+	case properties:
+	case e.Name.Local == "noBreakHyphen":
+		out.text("-")
+	case e.Name.Local == "table" && attribute(e, "name") != "":
+		out.line("[" + attribute(e, "name") + "]")
+	case r == aside && len(out.notes) > 0 && label == "Formula" && e.Name.Local != "f":
+		// Word splits a field's code over runs as it does words, so each piece continues the last.
+		out.open(r, label)
+		if last := out.notes[len(out.notes)-1]; last.label == label && len(last.text) < 1024 {
+			out.notes = out.notes[:len(out.notes)-1]
+			out.text(last.text)
+		}
+	default:
+		out.open(r, label)
+	}
+}
+
+// repeatCell spells out OpenDocument's shorthand for equal cells side by side, so that later ones stay under their headings.
+func repeatCell(out *layout, e xml.StartElement, r role) {
+	const widest = 256 // a row ends in a count of all the empty columns that a sheet can have
+	if f := out.top(); r == cell && len(f.cells) > 0 {
+		if n, _ := strconv.Atoi(attribute(e, "number-columns-repeated")); n > 1 && n <= widest {
+			f.cells = append(f.cells, slices.Repeat(f.cells[len(f.cells)-1:], n-1)...)
+		}
+	}
+}
+
+func attribute(e xml.StartElement, name string) string {
+	for _, a := range e.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// An xmlPath lists the elements that are open, the innermost last.
+type xmlPath []xml.StartElement
+
+func (x xmlPath) parent() string {
+	if len(x) == 0 {
+		return ""
+	}
+	return x[len(x)-1].Name.Local
+}
+
+// isAboutFile tells the properties that programs write from a form's own fields, which may have any name.
+func (xmlPath) isAboutFile(e xml.StartElement) bool {
+	return slices.ContainsFunc([]string{"openxmlformats.org", "purl.org/dc", "opendocument", "ns.adobe.com"}, func(maker string) bool { return strings.Contains(e.Name.Space, maker) })
+}
+
+// label names the property whose value is being read.
+func (x xmlPath) label() string {
+	for _, e := range slices.Backward(x[max(len(x)-4, 0):]) {
+		switch name := e.Name.Local; name {
+		case "li", "Seq", "Alt", "Bag", "lpwstr", "lpstr", "vector": // these only wrap a value
+		default:
+			_, label := xmlRole(name)
+			return cmp.Or(label, attribute(e, "name"), name)
+		}
+	}
+	return "Value"
+}
