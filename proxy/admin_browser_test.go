@@ -107,6 +107,13 @@ func TestDashboardInChromiumByKeyboard(t *testing.T) {
 	b.reach("#examples button:last-child", kb.Enter)
 	b.shows("#verdict", "Stays local: home/small")
 	b.shows("#redacted", "Nothing.")
+	b.do(chromedp.Evaluate[chromedp.Void](`{
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File([new Uint8Array([0xe9, 32]), ` + encode(markup+" "+email) + `], "a.csv"));
+		document.querySelector("#drop").dispatchEvent(new DragEvent("drop", {dataTransfer}));
+	}`))
+	b.shows("#redacted", "é "+markup+" [REDACTED:EMAIL:")
+	b.await(`!document.querySelector("main img")`)
 
 	b.reach(`nav [href="#edit"]`, kb.Enter)
 	b.await(`document.querySelector("#source").value.includes("# public")`)

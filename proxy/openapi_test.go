@@ -136,6 +136,7 @@ func TestTheSpecHasEveryRouteHeaderAndError(t *testing.T) {
 	r := &rig{t: t, url: admin.URL}
 	for _, resp := range []response{
 		r.do("GET", "/api/state", ""), r.do("GET", "/api/config", ""), r.do("GET", "/api/sections", ""), r.do("GET", "/metrics", ""),
+		r.post("/api/check-file", obj{"data": b64("caf\xe9 " + email)}, "Content-Type", "application/json"), r.post("/api/check-file", obj{"data": "!"}, "Content-Type", "application/json"),
 		r.post("/api/check", obj{"text": email}, "Content-Type", "application/json"), r.post("/api/check", "{}", "Origin", "https://evil.example"),
 	} {
 		if err := spec.check(resp); err != nil {

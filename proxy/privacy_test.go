@@ -340,7 +340,8 @@ func TestNoRouteGetsABodyPastTheScan(t *testing.T) {
 		}
 	}
 	equal(t, "S3", r.post("/v1/moderations", obj{"input": password}).StatusCode, http.StatusForbidden)
-	equal(t, "Latin-1", r.post("/v1/x", "caf\xe9 "+email).StatusCode, http.StatusBadRequest)
+	r.post("/v1/x", "caf\xe9 "+email)
+	holds(t, string(last(t, r.openai).Body), "café [REDACTED:EMAIL:")
 	lacks(t, r.cloudSaw(), "priya", "Tr0ub4dor")
 }
 
@@ -379,9 +380,9 @@ func TestUploads(t *testing.T) {
 		`{"phone":4155552671,"id":"219-09-9999","method":"4111111111111111"}`:                                             http.StatusOK,
 		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"db":"aHVudGVyMnh5ejk5"}}`:                   http.StatusOK,
 		`{"images":["4111111111111111"],"image_url":"https://shop.example/a.png","mime_type":"text/plain","data":"test"}`: http.StatusOK,
-		"h\x00e\x00l\x00l\x00o\x00":  http.StatusBadRequest,
-		"\x1b[0m\x07caf\xe9 au lait": http.StatusBadRequest,
-		"caf\xe9 au lait\r\n\x1a":    http.StatusBadRequest,
+		"h\x00e\x00l\x00l\x00o\x00":  http.StatusForbidden,
+		"\x1b[0m\x07caf\xe9 au lait": http.StatusOK,
+		"caf\xe9 au lait\r\n\x1a":    http.StatusOK,
 	} {
 		equal(t, row, upload("rows.jsonl", row).StatusCode, status)
 	}

@@ -18,6 +18,9 @@ func TestTranscripts(t *testing.T) {
 			for _, name := range []string{"HOME", "APPDATA"} {
 				env.Setenv(name, env.WorkDir)
 			}
+			if cache, err := os.UserCacheDir(); err == nil { // or every run would compile PDFium anew
+				env.Setenv("XDG_CACHE_HOME", cache)
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"notepad": notepad},

@@ -21,17 +21,15 @@ var furniture = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // office reads a Word, Excel, PowerPoint or OpenDocument file, each of which is a zip file of XML parts.
-func (r *reading) office(archive *zip.Reader, data []byte) {
+func (r *reading) office(archive *zip.Reader) {
 	parts := slices.Clone(archive.File)
-	if slices.ContainsFunc(parts, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "xl/") }) {
-		r.workbook(data)
-	}
 	// Within a rank, the shorter name comes first, so that slide2 is before slide10.
 	slices.SortStableFunc(parts, func(a, b *zip.File) int {
 		return cmp.Or(cmp.Compare(rank(a.Name), rank(b.Name)), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
+	r.workbook(parts)
 	for _, f := range parts {
-		if furniture().MatchString(f.Name) {
+		if furniture().MatchString(f.Name) || isSheet(f.Name) {
 			continue
 		}
 		if r.stopped() {
@@ -75,7 +73,7 @@ func (r *reading) officePart(name string, content []byte) {
 		for line := range strings.Lines(body) {
 			out.note("Template", line)
 		}
-	case name != "word/document.xml" && name != "content.xml":
+	case name != "word/document.xml" && name != "content.xml" && !isSheet(name):
 		r.heading(strings.TrimSuffix(path.Base(name), path.Ext(name)))
 	}
 	out.flush(r)

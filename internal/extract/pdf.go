@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
@@ -100,7 +101,9 @@ func (f pdfFile) page(index int) (scan, error) {
 
 func (f pdfFile) properties() error {
 	meta, err := f.lib.GetMetaData(&requests.GetMetaData{Document: f.doc, Tags: &[]string{"Title", "Author", "Subject", "Keywords", "Company", "Manager", "Comments"}})
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "not get metadata") { // the library's way to say that there is none
+		return nil
+	} else if err != nil {
 		return err
 	}
 	for _, tag := range meta.Tags {

@@ -141,6 +141,9 @@ func (r *reading) note(label, value string) {
 	}
 }
 
+// widestTable is how many empty cells of a row are spelled out. A sheet has thousands of columns.
+const widestTable = 256
+
 // row joins a table's cells with tabs, in which form detectors read a column by its heading.
 func row(cells []string) string {
 	for i, cell := range cells {

@@ -39,10 +39,12 @@ func (r *reading) textFile(data []byte) {
 			r.skip(unknown)
 			return
 		}
-		if bytes.ContainsRune(decoded, utf8.RuneError) || looksMisread(string(decoded)) {
+		if data = decoded; looksMisread(string(decoded)) {
+			data = bytes.Map(onlyASCII, decoded) // which is the same in every such encoding, and may hold values
+		}
+		if bytes.ContainsRune(data, utf8.RuneError) {
 			r.skip(unknown)
 		}
-		data = decoded
 	}
 	text, at := string(data), 0
 	if !isLegible(text) {
@@ -54,6 +56,13 @@ func (r *reading) textFile(data []byte) {
 		at = passage.End
 	}
 	r.write(text[at:])
+}
+
+func onlyASCII(c rune) rune {
+	if c >= utf8.RuneSelf {
+		return utf8.RuneError
+	}
+	return c
 }
 
 // isLegible reports whether a detector can read all that a text says. It cannot in

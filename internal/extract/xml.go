@@ -91,7 +91,7 @@ func readXML(data []byte, properties bool) (*layout, error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			// Cells of a workbook have been read already, with their formats.
-			if name := token.Name.Local; isSetting(name) && (!properties || x.isAboutFile(token)) || name == "sheetData" && x.parent() == "worksheet" {
+			if name := token.Name.Local; isSetting(name) && (!properties || isAboutFile(token)) || name == "sheetData" && x.parent() == "worksheet" {
 				if err := decoder.Skip(); err != nil {
 					return out, err
 				}
@@ -141,9 +141,8 @@ func openElement(out *layout, e xml.StartElement, properties bool) {
 
 // repeatCell spells out OpenDocument's shorthand for equal cells side by side, so that later ones stay under their headings.
 func repeatCell(out *layout, e xml.StartElement, r role) {
-	const widest = 256 // a row ends in a count of all the empty columns that a sheet can have
 	if f := out.top(); r == cell && len(f.cells) > 0 {
-		if n, _ := strconv.Atoi(attribute(e, "number-columns-repeated")); n > 1 && n <= widest {
+		if n, _ := strconv.Atoi(attribute(e, "number-columns-repeated")); n > 1 && n <= widestTable {
 			f.cells = append(f.cells, slices.Repeat(f.cells[len(f.cells)-1:], n-1)...)
 		}
 	}
@@ -169,7 +168,7 @@ func (x xmlPath) parent() string {
 }
 
 // isAboutFile tells the properties that programs write from a form's own fields, which may have any name.
-func (xmlPath) isAboutFile(e xml.StartElement) bool {
+func isAboutFile(e xml.StartElement) bool {
 	return slices.ContainsFunc([]string{"openxmlformats.org", "purl.org/dc", "opendocument", "ns.adobe.com"}, func(maker string) bool { return strings.Contains(e.Name.Space, maker) })
 }
 

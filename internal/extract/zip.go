@@ -15,7 +15,7 @@ func (r *reading) zip(data []byte) (Format, error) {
 	}
 	r.note("Comment", archive.Comment)
 	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "META-INF/manifest.xml" }) {
-		r.office(archive, data)
+		r.office(archive)
 		return Office, nil
 	}
 	for _, f := range archive.File {
