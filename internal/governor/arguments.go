@@ -8,7 +8,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
 )
 
-// maxNesting is how deep arguments and schemas are read.
+// maxNesting is how deep the structure of arguments and schemas is followed. Each level reads its content again.
 const maxNesting = 8
 
 // A field is a string, or a list of strings, in a call's arguments.
@@ -34,7 +34,8 @@ func parseArguments(text string) arguments {
 
 func (a *arguments) add(key string, value gjson.Result, depth int) {
 	switch {
-	case depth > maxNesting:
+	case depth > maxNesting && value.Type == gjson.JSON:
+		a.addFlat(key, value.Raw)
 	case value.Type == gjson.String && shell.Among(key, "input arguments args") && strings.HasPrefix(value.Str, `{"`):
 		a.add(key, gjson.Parse(value.Str), depth+1)
 	case value.Type == gjson.String:
@@ -54,6 +55,29 @@ func (a *arguments) add(key string, value gjson.Result, depth int) {
 			a.add(plainKey(name.Str), item, depth+1)
 			return true
 		})
+	}
+}
+
+// addFlat adds the strings in JSON of any depth in one pass, each under the last key before it.
+func (a *arguments) addFlat(key, source string) {
+	inList := false
+	for {
+		start := strings.IndexByte(source, '"')
+		if start < 0 {
+			return
+		}
+		between, text := source[:start], gjson.Parse(source[start:])
+		source = source[start+len(text.Raw):]
+		switch {
+		case strings.HasPrefix(strings.TrimSpace(source), ":"):
+			key, inList = plainKey(text.Str), false
+		case inList && !strings.ContainsAny(between, "[]"):
+			last := &(*a)[len(*a)-1]
+			last.values = append(last.values, text.Str)
+		default:
+			inList = strings.Contains(between, "[")
+			*a = append(*a, field{key: key, values: []string{text.Str}, list: inList})
+		}
 	}
 }
 

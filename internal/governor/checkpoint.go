@@ -105,7 +105,12 @@ func (c *Checkpoints) Level(ctx context.Context, call router.Call) (router.Level
 	used := map[use]bool{}
 	names, mayMatch := []string{call.Name}, c.mayMatch(call.Arguments)
 	if mayMatch || slices.ContainsFunc(c.rules, func(rule checkpoint) bool { return len(rule.Tools) > 0 }) {
-		calls, budget := expandCall(ctx, call)
+		calls, budget, complete := expandCall(ctx, call)
+		if !complete {
+			for _, u := range mentionedPaths(call.Arguments) {
+				used[u] = true
+			}
+		}
 		for _, call := range calls {
 			if names = append(names, call.Name); mayMatch && ctx.Err() == nil {
 				for _, u := range uses(budget, call) {

@@ -27,41 +27,55 @@ const (
 )
 
 // expandCall returns the calls that a call makes, and the budget for reading their scripts.
-func expandCall(ctx context.Context, call router.Call) ([]router.Call, *shell.Budget) {
-	calls, size := innerCalls(call), 0
+// complete is false if some calls or values were left out, because they are too large or ctx has ended.
+func expandCall(ctx context.Context, call router.Call) (calls []router.Call, budget *shell.Budget, complete bool) {
+	calls, complete = innerCalls(ctx, call)
+	size := 0
 	for i := range calls {
 		calls[i].Name = shorten(calls[i].Name)
 		size += len(calls[i].Arguments)
 	}
 	// Inner calls count for less, since a short program can stand for a great many.
-	return calls, shell.NewBudget(ctx, max(len(call.Arguments), size/8))
+	return calls, shell.NewBudget(ctx, max(len(call.Arguments), size/8)), complete
 }
 
 // innerCalls returns the calls that a program makes, or else the call itself. Codex offers the model
 // one tool, exec, whose input is JavaScript that calls the others as tools.NAME({...}).
-func innerCalls(call router.Call) []router.Call {
+func innerCalls(ctx context.Context, call router.Call) (calls []router.Call, complete bool) {
 	if !strings.Contains(call.Arguments, "tools.") || call.Name != "exec" && !codeName(call.Name) || gjson.Valid(call.Arguments) {
-		return []router.Call{call}
+		return []router.Call{call}, true
 	}
 	p := jsProgram{constants: map[string]string{}, bytesLeft: maxExpansion}
-	calls := p.calls(call.Arguments)
+	calls = p.calls(jsTokens(ctx, call.Arguments))
 	if call.Name != "exec" || len(calls) == 0 { // "exec" itself is left out: by its name, its JavaScript would be read as a shell script
 		calls = append(calls, call)
 	}
-	return calls
+	return calls, p.bytesLeft >= 0 && ctx.Err() == nil
+}
+
+// jsTokens returns a program's tokens without its comments. It stops early when ctx ends.
+func jsTokens(ctx context.Context, source string) (tokens []string) {
+	for ctx.Err() == nil {
+		at := jsToken().FindStringIndex(source)
+		if at == nil {
+			break
+		}
+		if t := source[at[0]:at[1]]; !strings.HasPrefix(t, "//") && !strings.HasPrefix(t, "/*") {
+			tokens = append(tokens, t)
+		}
+		source = source[at[1]:]
+	}
+	return tokens
 }
 
 // A jsProgram is what is known of a program's values without running it.
 type jsProgram struct {
 	constants map[string]string
 	listed    []string // the strings in its lists, any of which a loop may put into a call
-	bytesLeft int
+	bytesLeft int      // of maxExpansion; negative once something did not fit
 }
 
-func (p *jsProgram) calls(source string) (calls []router.Call) {
-	tokens := slices.DeleteFunc(jsToken().FindAllString(source, -1), func(t string) bool {
-		return strings.HasPrefix(t, "//") || strings.HasPrefix(t, "/*")
-	})
+func (p *jsProgram) calls(tokens []string) (calls []router.Call) {
 	for i := 0; i+2 < len(tokens); i++ {
 		switch t, rest := tokens[i], tokens[i+1:]; {
 		case startsCall(tokens[i:]):
@@ -79,10 +93,10 @@ func (p *jsProgram) calls(source string) (calls []router.Call) {
 	return calls
 }
 
-// variants returns arguments as they are, and with each listed string for what the program does not show.
+// variants returns the arguments as they are, and then once for each listed string, put in place of the computed values.
 func (p *jsProgram) variants(arguments string) []string {
 	all, gaps := []string{arguments}, strings.Count(arguments, computedValue)
-	for i := 0; gaps > 0 && i < len(p.listed) && p.bytesLeft > 0; i++ {
+	for i := 0; gaps > 0 && i < len(p.listed) && p.bytesLeft >= 0; i++ {
 		item := encode(p.listed[i])
 		if p.bytesLeft -= len(arguments) + gaps*len(item); p.bytesLeft >= 0 {
 			all = append(all, strings.ReplaceAll(arguments, computedValue, item[1:len(item)-1]))
@@ -177,9 +191,10 @@ func (p *jsProgram) text(tokens []string) string {
 }
 
 func (p *jsProgram) constant(name string) string {
-	if value, ok := p.constants[name]; ok && len(value) <= p.bytesLeft {
-		p.bytesLeft -= len(value)
-		return value
+	if value, ok := p.constants[name]; ok {
+		if p.bytesLeft = max(p.bytesLeft-len(value), -1); p.bytesLeft >= 0 {
+			return value
+		}
 	}
 	if _, err := strconv.Atoi(name); err == nil || name == "true" || name == "false" {
 		return name

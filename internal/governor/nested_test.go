@@ -70,7 +70,8 @@ func TestUnfoldTakesAnyText(t *testing.T) {
 		for range random.IntN(14) {
 			source += pieces[random.IntN(len(pieces))] + " "[:random.IntN(2)]
 		}
-		for _, call := range innerCalls(program(source)) {
+		calls, _ := innerCalls(t.Context(), program(source))
+		for _, call := range calls {
 			if call != program(source) && !json.Valid([]byte(call.Arguments)) {
 				t.Fatalf("%s gave %s", source, call.Arguments)
 			}

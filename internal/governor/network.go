@@ -42,7 +42,10 @@ var (
 // Destinations reports whether a call reaches the network, and which hosts. A
 // host that cannot be known is "?".
 func Destinations(ctx context.Context, call router.Call) (hosts []string, network bool) {
-	calls, budget := expandCall(ctx, call)
+	calls, budget, complete := expandCall(ctx, call)
+	if !complete {
+		hosts = append(hosts, unknownHost)
+	}
 	for _, call := range calls {
 		hosts = append(hosts, destinations(budget, call)...)
 	}
@@ -208,6 +211,9 @@ func httpAddresses(c *shell.Command) []string {
 
 var groupOfLetters = shell.Pattern(`^-[sSfLkivq]+[a-zA-Z]$`)
 
+// searchSpeed is how many bytes can be searched for a name in the time that it takes to parse one.
+const searchSpeed = 64
+
 func codeHosts(c *shell.Command) []string {
 	code := c.Source
 	if !opensURL().MatchString(c.Code) {
@@ -215,7 +221,10 @@ func codeHosts(c *shell.Command) []string {
 	}
 	hosts := urlHosts(code)
 	compact := strings.NewReplacer(" ", "", "'", `"`).Replace(code)
-	for _, m := range codeTarget().FindAllStringSubmatch(code, 100) {
+	for _, m := range codeTarget().FindAllStringSubmatch(code, -1) {
+		if m[3] != "" && !c.Spend(len(compact)/searchSpeed) {
+			break
+		}
 		holdsURL := m[3] != "" && strings.Contains(compact, m[3]+`="http`)
 		if m[2] != "" || m[1] == "" && !holdsURL {
 			hosts = append(hosts, unknownHost)

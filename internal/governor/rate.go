@@ -25,13 +25,20 @@ var dangerRules = []struct {
 // Rate returns the rule that a call breaks and a sentence that says why, or "" for a call that is fine
 // or runs no command. Neither quotes the call. If ctx ends first, the call counts as too complex.
 func Rate(ctx context.Context, call router.Call) (rule, why string) {
-	calls, budget := expandCall(ctx, call)
+	calls, budget, complete := expandCall(ctx, call)
 	for _, call := range calls {
 		if rule, why = rate(ctx, budget, call); rule != "" {
-			break
+			return rule, why
 		}
 	}
-	return rule, why
+	if !complete {
+		return tooComplex()
+	}
+	return "", ""
+}
+
+func tooComplex() (rule, why string) {
+	return "too_complex", "The command is too long or too deeply nested to check; split it into smaller ones."
 }
 
 func rate(ctx context.Context, budget *shell.Budget, call router.Call) (rule, why string) {
@@ -54,7 +61,7 @@ func rate(ctx context.Context, budget *shell.Budget, call router.Call) (rule, wh
 			return "fork_bomb", "The command starts processes without end."
 		}
 		if !script.Complete {
-			return "too_complex", "The command is too long or too deeply nested to check; split it into smaller ones."
+			return tooComplex()
 		}
 	}
 	return "", ""

@@ -115,13 +115,16 @@ func removesFromHost(c *shell.Command) bool {
 // codeDeletes reports whether an interpreter's program deletes an irreplaceable path that it spells out.
 func (r *rater) codeDeletes(c *shell.Command) bool {
 	assignments := sync.OnceValue(func() string { return strings.NewReplacer(" = ", "=", ";", "\n").Replace(c.Code) })
-	for _, m := range deleteCode().FindAllStringSubmatch(c.Code, 100) {
+	for _, m := range deleteCode().FindAllStringSubmatch(c.Code, -1) {
 		function, target := m[1], m[2]
 		// A path may be given to a variable first.
-		if name := variableCode().FindString(target); name != "" {
+		if name := variableCode().FindString(target); name != "" && c.Spend(len(c.Code)/searchSpeed) {
 			if _, value, ok := strings.Cut(assignments(), name[:len(name)-1]+"="); ok {
 				target, _, _ = strings.Cut(value, "\n")
 			}
+		}
+		if !c.Spend(len(target) + len(c.Dir)) {
+			break
 		}
 		if homeCode().MatchString(target) {
 			return true

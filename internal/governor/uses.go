@@ -18,7 +18,7 @@ type use struct {
 var (
 	// pathKey is the name of an argument that holds a path.
 	pathKey  = shell.Pattern(`(?:path|file|filename|dir|directory|folder|uri|url|glob)s?$|^(?:source|src|target|destination|location|include|cwd)$`)
-	pathLike = shell.Pattern(`[^\s"'();|&<>=,]+`)
+	pathLike = shell.Pattern(`[^\s"'\x60();|&<>=,]+`)
 )
 
 // uses returns the paths that a call works on.
@@ -31,10 +31,7 @@ func uses(budget *shell.Budget, call router.Call) []use {
 		complete = complete && script.Complete
 	}
 	if !complete {
-		// A script that was not read in full may show any file that it names.
-		for _, p := range pathLike().FindAllString(strings.Join(args.all(commandKeys+" "+inputKeys), " "), -1) {
-			out = append(out, use{shell.Resolve(".", p), true, true})
-		}
+		out = append(out, mentionedPaths(strings.Join(args.all(commandKeys+" "+inputKeys), " "))...)
 	}
 	shown := !named(call.Name, "write create delete remove move rename copy list ls glob stat info mkdir append tree") &&
 		args.first("command") != "create" && args.first("outputmode") != "files_with_matches"
@@ -57,6 +54,14 @@ func uses(budget *shell.Budget, call router.Call) []use {
 			}
 			out = append(out, u)
 		}
+	}
+	return out
+}
+
+// mentionedPaths treats every word as a file that is shown. It is the safe reading of a script that could not be parsed in full.
+func mentionedPaths(script string) (out []use) {
+	for _, p := range pathLike().FindAllString(script, -1) {
+		out = append(out, use{shell.Resolve(".", p), true, true})
 	}
 	return out
 }
