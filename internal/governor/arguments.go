@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,13 +25,16 @@ func parseArguments(text string) arguments {
 	root := gjson.Parse(text)
 	// Free text may start like JSON, as in "{ a; b; }". An object that is cut short still counts.
 	object := root.IsObject() && strings.HasPrefix(strings.TrimSpace(root.Raw[1:]), `"`)
-	if !object && !gjson.Valid(text) {
+	if !object && !isJSON(text) {
 		return arguments{{key: "input", values: []string{text}}}
 	}
 	var args arguments
 	args.add("input", root, 0)
 	return args
 }
+
+// isJSON does not use gjson.Valid, which recurses without a limit: megabytes of "[" would overflow the stack and end the process.
+func isJSON(text string) bool { return json.Valid([]byte(text)) }
 
 func (a *arguments) add(key string, value gjson.Result, depth int) {
 	switch {

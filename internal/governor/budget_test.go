@@ -2,6 +2,7 @@ package governor
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +84,17 @@ func TestArgumentsAreReadAtAnyDepth(t *testing.T) {
 				t.Errorf("%s at depth %d: got %q, want %q", inner, depth, got, want)
 			}
 		}
+	}
+}
+
+func TestEndlessBracketsDoNotOverflowTheStack(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(16 << 20))
+	brackets := strings.Repeat("[", 300<<10)
+	for _, call := range []router.Call{{Name: "bash", Arguments: brackets}, program(brackets + "tools."), {Name: "t", Arguments: `{"a":` + brackets}} {
+		Rate(t.Context(), call)
+		Destinations(t.Context(), call)
+		round := Round{Call: call}
+		Loop([]Round{round, round, round}, 2, 5)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/sluice-proxy/sluice/internal/governor/shell"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -42,7 +40,7 @@ func expandCall(ctx context.Context, call router.Call) (calls []router.Call, bud
 // innerCalls returns the calls that a program makes, or else the call itself. Codex offers the model
 // one tool, exec, whose input is JavaScript that calls the others as tools.NAME({...}).
 func innerCalls(ctx context.Context, call router.Call) (calls []router.Call, complete bool) {
-	if !strings.Contains(call.Arguments, "tools.") || call.Name != "exec" && !codeName(call.Name) || gjson.Valid(call.Arguments) {
+	if !strings.Contains(call.Arguments, "tools.") || call.Name != "exec" && !codeName(call.Name) || isJSON(call.Arguments) {
 		return []router.Call{call}, true
 	}
 	p := jsProgram{constants: map[string]string{}, bytesLeft: maxExpansion}
