@@ -2,6 +2,7 @@ package rules
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -13,13 +14,41 @@ func (s *scanner) birthDate(n *number) {
 	}
 	start, end := s.dateAround(n)
 	if start < end && (s.isBornBefore(start) || s.isBornAfter(start, end)) {
+		end = s.withYearWord(start, end)
 		s.add(kindDOB, start, end, "birth-date")
 		s.read.number, s.read.code = end, end
 	}
 }
 
-// isBornBefore reports whether a word for birth, or the star that stands for one, leads to the date at i.
+// withYearWord returns the end of the date text[start:end] with the word that closes a written-out date in
+// Slavic languages: "8 марта 1987 года". In "года рождения" that word belongs to the label.
+func (s *scanner) withYearWord(start, end int) int {
+	next := s.skip(end, 1, 0, " ")
+	last := wordEnd(s.text, next)
+	abbreviated := utf8.RuneCountInString(s.text[next:last]) < 2
+	if abbreviated || classOf(s.text[start:end])&(letter|wide) == 0 || !s.in("year", s.text[next:last]) || s.fixed["born-next"].end(s.text, next) > 0 {
+		return end
+	}
+	return last
+}
+
+// followsBirthInitial reports whether a name and a one-letter "born" lead to i, as in "Anna Berg, b. 1991-11-23".
+// Without the name, or after an "a.", the letter numbers a list.
+func (s *scanner) followsBirthInitial(i int) bool {
+	initial := s.back(i, 1, 0, " ") - len("b.")
+	if !s.oneOf(initial, "bfn") || s.at(initial+1) != '.' || !s.oneOf(initial-1, " (") { // born, född, nacido or né
+		return false
+	}
+	lead := s.before(s.back(initial, 2, 0, " (,"), cueWindow)
+	first, _ := utf8.DecodeRuneInString(lead[len(strings.TrimRightFunc(lead, unicode.IsLetter)):])
+	return unicode.IsUpper(first) && !strings.HasPrefix(lead, "a. ") && !containsAny(lead, " a. ", "\na. ")
+}
+
+// isBornBefore reports whether a word for birth, or the star or letter that stands for one, leads to the date at i.
 func (s *scanner) isBornBefore(i int) bool {
+	if s.followsBirthInitial(i) {
+		return true
+	}
 	if star := s.back(i, 1, 0, " ") - 1; s.at(star) == '*' && s.at(star-1) != '*' {
 		// At the start of a line it is a list's bullet, and with a second one it is emphasis.
 		left := s.back(star, 1, 0, " ") - 1

@@ -50,6 +50,9 @@ func (s *scanner) classify(n *number) (kind, rule string) {
 
 // numberCue returns what the words before n, or else those after it, say that it is.
 func (s *scanner) numberCue(n *number) meaning {
+	if n.length >= 9 && s.followsPhoneAbbreviation(n.start) {
+		return cuePhone
+	}
 	if cue := s.cue(n.start); cue != noCue && cue != cueIP && cue != cueLabel {
 		return cue
 	}

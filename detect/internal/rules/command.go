@@ -10,7 +10,11 @@ var passwordFlags = map[string][]string{
 	"bcp ": {" -P ", " -P"}, "osql ": {" -P ", " -P"}, "isql ": {" -P ", " -P"}, "tsql ": {" -P "}, "valkey-cli ": {" -a "}, "beeline ": {" -p "}, "influx ": {" -password "},
 	"db2 ": {" using ", " USING "}, "ldapsearch ": {" -w "}, "mariadb-dump ": {" -p"}, "mysqlsh ": {" -p"}, "vsql ": {" -w "},
 	"mysql ": {" -p"}, "mysqldump ": {" -p"}, "mysqladmin ": {" -p"}, "mariadb ": {" -p"},
+	"smbclient ": {" -U ", " --user=", " -U"}, "rpcclient ": {" -U ", " --user=", " -U"},
 }
+
+// loginSeparators holds what stands between the user and the password, for commands that take both in one argument.
+var loginSeparators = map[string]string{"curl ": ":", "smbclient ": "%", "rpcclient ": "%"}
 
 // commandLine checks the arguments of the command text[start:end].
 func (s *scanner) commandLine(start, end int) {
@@ -26,8 +30,8 @@ func (s *scanner) commandLine(start, end int) {
 			continue
 		}
 		v, kind := s.value(end-1+n+len(flag)), kindPassword
-		if s.text[start:end] == "curl " {
-			user, password, _ := strings.Cut(v.text, ":")
+		if separator := loginSeparators[s.text[start:end]]; separator != "" {
+			user, password, _ := strings.Cut(v.text, separator)
 			v.start, v.text, kind = v.start+len(user)+1, password, kindSecret
 		}
 		if len(v.text) >= 4 && !s.isExample(v.text) && (v.quoted || s.at(end-1) == ' ') {

@@ -89,11 +89,28 @@ func (s *scanner) readCue(i int) meaning {
 	} else if lineStart > 0 && isListing(lead[:lineStart-1], lead[lineStart:]) {
 		lead = lead[lineStart:]
 	}
+	if m := s.dottedCue(i); m.namesID() {
+		return m
+	}
 	m := s.meaningOf(lead)
 	if m == cueFigure && count(lead[strings.LastIndexFunc(lead, unicode.IsLetter)+1:], digit) > 0 {
 		return cueOther // the word went with the number between
 	}
 	return m
+}
+
+// dottedCue returns the meaning of an acronym with dots, such as "T.C." or "D.N.I.", that stands right before i.
+// Further away it is more likely someone's initials.
+func (s *scanner) dottedCue(i int) meaning {
+	end := s.back(i, 4, 0, " .:#")
+	start := end - 1
+	for s.is(start, upper) && s.at(start-1) == '.' && s.is(start-2, upper) && end-start < 12 {
+		start -= 2
+	}
+	if end-start < 3 || s.is(start-1, alnum) {
+		return noCue
+	}
+	return s.meaningOf(strings.ReplaceAll(s.text[start:end], ".", ""))
 }
 
 // isListing reports whether two lines are rows of figures, as ps and df print them, the first ending in a path.

@@ -86,7 +86,8 @@ func (s *scanner) bareWordPassword(name string, start, end int, v value, how bin
 	left := end - len(name) - 1
 	if how == tight {
 		setting := isConstant(name) || strings.HasPrefix(name, "-") || s.oneOf(v.end, "<;&") || s.at(left) == '\n'
-		if setting && !s.oneOf(v.end, ",)") {
+		libpq := s.at(left) == ' ' && s.at(left-1) != ',' && (containsAny(s.lineBefore(left, 80), "host=", "dbname=") || containsAny(s.restOfLine(v.end, 80), " host=", " dbname="))
+		if (setting || libpq) && !s.oneOf(v.end, ",)") {
 			return kindPassword
 		}
 		return ""

@@ -33,6 +33,13 @@ func (s *scanner) isPhone(n *number, cue meaning, free bool) bool {
 	return s.isGroupedPhone(n, cue)
 }
 
+// followsPhoneAbbreviation reports whether a label such as "cel." stands right before i.
+func (s *scanner) followsPhoneAbbreviation(i int) bool {
+	end := s.back(i, 3, 0, " .:")
+	start := s.back(end, 8, letter, "")
+	return start < end && end < i && !endsInLetter(s.text[:start]) && s.in("phone-abbreviation", s.text[start:end+1])
+}
+
 // isLabelled reports whether n is called the number of something, as after "n°", "№" or "Zählernummer".
 func (s *scanner) isLabelled(n *number) bool {
 	return s.cue(n.start) == cueLabel || s.before(s.back(n.start, 1, 0, " "), len("№")) == "№"
