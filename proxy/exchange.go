@@ -86,6 +86,7 @@ func (x *exchange) forward(job *engine.Job) error {
 	if reply.Form != upstream.Events {
 		return x.relay(reply, answer)
 	}
+	answer.Reserve = x.memory.reserve
 	stream := answer.NewStream()
 	err = x.relayEvents(reply, stream)
 	if answer.Usage == nil || !stream.Ended() {

@@ -2,11 +2,14 @@ package dialect
 
 import (
 	"cmp"
+	"errors"
+	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/usage"
 	"github.com/sluice-proxy/sluice/redact"
 	"github.com/sluice-proxy/sluice/router"
@@ -21,6 +24,8 @@ type Answer struct {
 	// Restorer is copied for each text of the answer.
 	Restorer redact.Restorer
 	Guard    Guard // may be nil
+	// Reserve, if set, is asked for the memory that a stream keeps past its first megabyte.
+	Reserve func(bytes int64) error
 
 	JSONOutput bool // the answer's text is JSON
 	HideUsage  bool // the client did not ask for a stream's token counts
@@ -66,7 +71,9 @@ func (a *Answer) Whole(body []byte) ([]byte, error) {
 		return body, nil
 	}
 	root, err := jsonscan.ParseLenient(body)
-	if err != nil {
+	if a.Guard != nil && errors.Is(err, jsonscan.ErrTooMany) && mayHoldCall(body) {
+		return nil, refusal.New(http.StatusBadGateway, "upstream_failed", "%v", errUnreviewable)
+	} else if err != nil {
 		return a.NewDownload().Push(body, true)
 	}
 	var edits []jsonscan.Edit

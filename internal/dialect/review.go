@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 
@@ -47,6 +48,14 @@ func (a *Answer) Blocked(v jsonscan.Value) string {
 		return a.review(call).Blocked
 	}
 	return ""
+}
+
+var errUnreviewable = errors.New("the provider sent a tool call in JSON that is too large or too deeply nested to review")
+
+// exceedsLimits reports whether data is past what sluice parses. A client may well read it.
+func exceedsLimits(data []byte) bool {
+	_, err := jsonscan.ParseLenient(data)
+	return errors.Is(err, jsonscan.ErrTooDeep) || errors.Is(err, jsonscan.ErrTooMany)
 }
 
 // mayHoldCall is a quick look at JSON source for a tool call of any dialect.

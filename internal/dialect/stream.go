@@ -46,6 +46,7 @@ type Stream struct {
 	channels map[int]map[int][]*Channel // by a Position's Outer and Inner
 	reviewed map[Position]Review
 	kept     int
+	reserved int   // how much of that Reserve has granted
 	err      error // why sluice itself stopped the stream
 	ended    bool  // the provider said that the answer is over, or that it failed
 	failedAt int   // the number of its error event, or 0
@@ -85,6 +86,8 @@ func (s *Stream) take(e *sse.Event) {
 	case s.err != nil:
 	case len(e.Data) == 0:
 		s.Send(e)
+	case s.Guard != nil && len(e.Data) > 2*jsonscan.MaxDepth && mayHoldCall(e.Data) && !e.JSON().Exists() && exceedsLimits(e.Data):
+		s.err = errUnreviewable
 	default:
 		s.Events++
 		s.protocol.Handle(e)
@@ -176,5 +179,13 @@ func (s *Stream) Keep(size int) {
 	const overhead = 64
 	if s.kept += size + overhead; s.kept > maxKeptBytes {
 		s.err = cmp.Or(s.err, ErrTooMuch)
+	}
+	const step = 1 << 20
+	if due := s.kept - s.reserved - step; due > 0 && s.Reserve != nil && s.err == nil {
+		due = max(due, step)
+		s.reserved += due
+		if err := s.Reserve(int64(due)); err != nil {
+			s.err = NewFailure(http.StatusServiceUnavailable, "overloaded", err.Error())
+		}
 	}
 }

@@ -24,6 +24,9 @@ const (
 // ErrTooMany reports a document with more than MaxValues values.
 var ErrTooMany = fmt.Errorf("more than %d JSON values", MaxValues)
 
+// ErrTooDeep reports a document that is nested deeper than MaxDepth.
+var ErrTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+
 type document struct {
 	src   []byte
 	nodes []node
@@ -155,7 +158,7 @@ func (s *scanner) value(depth int, n node) (ok bool) {
 
 func (s *scanner) children(depth int, closer byte) bool {
 	if depth > MaxDepth {
-		s.err = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+		s.err = ErrTooDeep
 		return false
 	}
 	s.at++
