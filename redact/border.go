@@ -8,18 +8,18 @@ import (
 	"github.com/sluice-proxy/sluice/detect"
 )
 
-// A placeRule says whether a known value counts as that value where it stands.
+// A placeRule decides, from the text around an occurrence of a known value, whether it counts.
 type placeRule func(text string, f detect.Finding) bool
 
 // From this size on, a value is seldom part of another word by chance.
 const distinctive = 8
 
-// standsApart also takes a secret that is glued to a flag, as in "mysql -pSECRET".
+// standsApart also accepts a secret that is glued to a flag, as in "mysql -pSECRET".
 func standsApart(text string, f detect.Finding) bool {
 	return isBorder(text, f.Start) && isBorder(text, f.End) || f.End-f.Start >= distinctive && Entry{Kind: f.Kind}.Secret()
 }
 
-// mayBeRestored takes a word with a number or a possessive s, but not the Tim in "Time" or "startTimer".
+// mayBeRestored accepts a value followed by a number or a possessive s, but not the Tim in "Time" or "startTimer".
 func mayBeRestored(text string, f detect.Finding) bool {
 	value := text[f.Start:f.End]
 	if len(value) >= distinctive && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {

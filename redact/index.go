@@ -20,7 +20,7 @@ type Index struct {
 	kinds  []detect.Kind
 	known  map[uint64]int32 // each value's place in kinds
 
-	// Values are filed under their head, so that few sizes need be tried at any place.
+	// Values are indexed by their first bytes, the head, so that only a few lengths are tried at each position.
 	sizes [len(headLens)][]int // for each length of head, the largest first
 	heads map[uint64]uint64    // a bit for each size, modulo 64, of the values with that head
 
@@ -88,8 +88,8 @@ func (x *Index) hash(text string) uint64 { return xxh3.HashStringSeed(text, x.se
 // Find returns the known values in text, the longest at each place. They may overlap.
 // It leaves out those that lie within one of except, which are ordered by Start.
 //
-// Its time is linear. Where a text repeats the start of a long value so often that it could not
-// be, as in one name written a million times, the rest of the text is returned as one value.
+// It takes linear time. If a text repeats the start of a long value too often for that, as when one
+// name is written a million times, the rest of the text is returned as one value.
 func (x *Index) Find(text string, except ...detect.Finding) []detect.Finding {
 	return x.find(text, standsApart, except)
 }

@@ -19,7 +19,7 @@ type Restorer struct {
 	// the link that its marker stands in, or "" outside links. A marker that it
 	// refuses stays.
 	Permit func(secret Entry, host string) bool
-	// Restored, if set, hears of each value that is put back.
+	// Restored, if set, is called with each value that is put back.
 	Restored func(Entry)
 
 	held   string

@@ -13,8 +13,8 @@ import (
 // maxInURL is the longest value that is expected in a URL.
 const maxInURL = 256
 
-// eachSpelling visits the other ways in which programs write a value out, some of them
-// alike. The value itself may have been found in one of them.
+// eachSpelling visits the escaped forms in which programs write a value, possibly with
+// duplicates. The value may itself have been found in an escaped form.
 func eachSpelling(value string, visit func(string)) {
 	other := func(spelling string) {
 		if spelling != value {

@@ -56,7 +56,7 @@ type Vault struct {
 	entries  []Entry
 	byValue  map[string]int32
 	bySuffix map[string]int32
-	sorted   []string // the markers past their opening, in lower case, once a stream has ended a piece inside one
+	sorted   []string // the markers without their prefix, in lower case; built when a stream first splits a marker
 }
 
 // NewVault returns an empty vault. Vaults with different scopes give one value
@@ -86,7 +86,7 @@ func (v *Vault) Marker(kind detect.Kind, value string) string {
 	if v.byValue == nil {
 		v.Grow(0)
 	}
-	// The clone lets the request's body go while its answer still streams.
+	// Cloning lets the request's body be freed while its answer still streams.
 	entry := Entry{Kind: kind, Value: strings.Clone(value)}
 	for attempt := uint32(0); ; attempt++ {
 		entry.Marker = "[REDACTED:" + string(kind) + ":" + string(v.suffix(value, attempt)) + "]"

@@ -12,7 +12,7 @@ import (
 // A Tier is a class of work.
 type Tier string
 
-// The tiers, from cheap to dear.
+// The tiers, the cheapest first.
 const (
 	Simple    Tier = "SIMPLE"
 	Medium    Tier = "MEDIUM"
@@ -66,7 +66,7 @@ const (
 	simpleMargin = 2
 	// At bias 1, each step up the ladder multiplies a tier's odds by e to this power.
 	biasStrength = 3
-	// These spread the usual gains over the score's range, and keep their order.
+	// These constants stretch the usual gains over the score's range without changing their order.
 	middleGain, scoreSlope = 0.22, 8
 )
 
@@ -100,7 +100,7 @@ func Classify(c Conversation, bias float64) Verdict {
 	return Verdict{Tier: tiers[best], Confidence: min(p[best], 1), Score: model.Sigmoid(scoreSlope * (e.Gain - middleGain))}
 }
 
-// estimate reads the user's last turn. As far as that only carries on earlier work, the earlier work stands for it.
+// estimate rates the user's last turn. The more likely that is a mere follow-up, the more weight the earlier turns get.
 func estimate(messages []Message, turns int) model.Estimate {
 	words, earlier := LastWords(messages)
 	if words == "" {

@@ -27,7 +27,7 @@ func envPath(name string) ([]string, bool) {
 		}
 		key, inSection := strings.CutPrefix(path[0], keyOf(section)+"_")
 		if inSection && section.Type.Kind() == reflect.Struct && slices.Contains(keysOf(section.Type), key) {
-			return path, true // refused, with the spelling that works
+			return path, true // it is refused later, with the correct spelling in the message
 		}
 	}
 	return nil, false
@@ -55,7 +55,7 @@ func (v typed) read(t reflect.Type) (any, error) {
 	}
 	list := []any{}
 	for element := range strings.SplitSeq(text, ",") {
-		// The halves of \d{4,6} are valid patterns too, and would match nothing.
+		// Splitting \d{4,6} at its comma would give two valid patterns that match nothing.
 		if strings.Contains(text, ",") && strings.LastIndexAny(element, "[{") > strings.LastIndexAny(element, "]}") {
 			return nil, errors.New("has a comma inside brackets; write the list with its values in quotes, as ['a', 'b']")
 		}

@@ -136,7 +136,7 @@ func (l *loader) merge(source string, tree any) {
 			delete(providers, name)
 			l.k.Delete("providers\x00" + name)
 		}
-		// A layer's own way to get the key replaces that of the layers below.
+		// If a layer sets any source for a provider's key, the sources set by lower layers are dropped.
 		if slices.ContainsFunc(keySources, func(key string) bool { return fields[key] != nil }) {
 			for _, key := range keySources {
 				l.k.Delete("providers\x00" + name + "\x00" + key)

@@ -26,7 +26,7 @@ var (
 	variableUse  = regexp.MustCompile(`\$\{[A-Za-z_].*\}|\$\([A-Z_][A-Z0-9_]*\)|(^| )\$[A-Z_][A-Z0-9_]*$`)
 )
 
-// checkSecret refuses what only stands for a secret. As a client's key or a token, anyone could guess it.
+// checkSecret refuses a placeholder given in place of a secret. As a client's key or a token, anyone could guess it.
 func checkSecret(text, path string) error {
 	switch {
 	case text == hidden:
@@ -76,7 +76,7 @@ func (p *Provider) readKey(env map[string]string) error {
 		}
 	case p.APIKeyEnv != "":
 		value, isSet := env[p.APIKeyEnv]
-		if !isSet && !variableName.MatchString(p.APIKeyEnv) { // it is printed, so it must not be the key
+		if !isSet && !variableName.MatchString(p.APIKeyEnv) { // this may be the key itself, which the usual error would print
 			return errors.New("api_key_env must be a variable's name, such as OPENAI_API_KEY, with no $; the key itself goes in api_key")
 		}
 		field, p.APIKey = "api_key_env", Secret(value)

@@ -27,7 +27,7 @@ func (p problems) join() error {
 	return errors.Join(p...)
 }
 
-// validate checks what no single value shows: how the keys refer to each other.
+// validate checks that the keys are consistent with each other.
 func (c *Config) validate() error {
 	var p problems
 	checkAddress(&p, "listen", c.Listen)

@@ -21,7 +21,7 @@ func decodeYAML(content []byte) (tree any, err error) {
 	invalid := func(err error) error {
 		return errors.New("not valid YAML: " + yaml.FormatError(err, false, false) + pasteHint(text))
 	}
-	tokens := lexer.Tokenize(text + "\n") // it drops a tag that ends the text
+	tokens := lexer.Tokenize(text + "\n") // without the newline, the lexer drops a tag at the very end
 	if err := keepAsTyped(tokens); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func decodeYAML(content []byte) (tree any, err error) {
 	return tree, nil
 }
 
-// keepAsTyped leaves it to each field's type how its value is read: to YAML, the
+// keepAsTyped keeps values as text, for each field's type to convert: to YAML, the
 // key 0123 is the number 83. It refuses what would silently mean something else.
 func keepAsTyped(tokens token.Tokens) error {
 	anchors := map[string]bool{}
@@ -80,7 +80,7 @@ func keepAsTyped(tokens token.Tokens) error {
 	return nil
 }
 
-// pasteHint names what copying from a page or an editor leaves in a file, and is hard to see.
+// pasteHint points out hard-to-see characters that pasting from a page or an editor leaves in a file.
 func pasteHint(content string) string {
 	switch content = "\n" + content; {
 	case strings.Contains(content, "\n```"):

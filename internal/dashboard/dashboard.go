@@ -23,7 +23,7 @@ var static embed.FS
 type Proxy interface {
 	// Engine returns the engine of the current configuration.
 	Engine() *engine.Engine
-	// Try says why the proxy could not run with this content in its config file, if it could not.
+	// Try checks that the proxy could run with this content in its config file.
 	Try(content []byte) error
 	Reload() error
 	// ReloadError says why the latest reload failed, if it did.

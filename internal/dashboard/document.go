@@ -79,7 +79,7 @@ func (d document) set(key, text string) (document, error) {
 	if text = strings.TrimRight(withLF(text), " \t\n"); text != "" {
 		text += "\n"
 	}
-	own, err := parse(text) // alone, so that no alias can fetch a secret from the rest
+	own, err := parse(text) // parsed on its own, so that no YAML alias can copy a secret from the rest of the file
 	if err != nil {
 		return "", errors.New("not valid YAML: " + yaml.FormatError(err, false, false))
 	}

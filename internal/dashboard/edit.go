@@ -82,7 +82,7 @@ func (d *Dashboard) readFile() (document, error) {
 }
 
 func checkWritable(path string) error {
-	// The mode is looked at too, since root may write to a file that was meant to be read-only.
+	// Check the mode as well, since root may write to a file that was meant to be read-only.
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o222 != 0 {
 		if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
 			return file.Close()
@@ -91,7 +91,7 @@ func checkWritable(path string) error {
 	return fmt.Errorf("%s is read-only; change it where it comes from", path)
 }
 
-// edit validates a section's new text and, with save, puts it to work.
+// edit validates a section's new text and, with save, writes and applies it.
 func (d *Dashboard) edit(r *http.Request, save bool) (any, error) {
 	name := chi.URLParam(r, "name")
 	if all := slices.Concat(editableKeys, promptNames); !slices.Contains(all, name) {

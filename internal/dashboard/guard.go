@@ -46,7 +46,7 @@ func checkHost(c *config.Config, r *http.Request) error {
 	return refusal.New(http.StatusForbidden, "host_not_allowed", "this listener answers only to localhost; to reach it by another name, add that to auth.hosts")
 }
 
-// checkReach keeps a dashboard without a token to this machine.
+// checkReach refuses requests from other machines while the dashboard has no token.
 func checkReach(c *config.Config, r *http.Request) error {
 	listensHere := c.Admin.Listen == "" || config.IsLoopback(c.Admin.Listen)
 	calledFromHere := config.IsLoopback(r.RemoteAddr) && config.IsLoopback(r.Host)
@@ -60,7 +60,7 @@ var sameOrigin = http.NewCrossOriginProtection()
 
 func checkOrigin(_ *config.Config, r *http.Request) error {
 	asWrite := *r
-	asWrite.Method = http.MethodPost // reads would pass unchecked
+	asWrite.Method = http.MethodPost // the cross-origin check lets every GET through
 	if sameOrigin.Check(&asWrite) != nil {
 		return refusal.New(http.StatusForbidden, "origin_not_allowed", "other sites may not call the dashboard")
 	}

@@ -55,7 +55,7 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 	return v, nil
 }
 
-// localProblem asks, because S3 requests may be rare and are refused without their model.
+// localProblem probes the local model. S3 requests may be rare, so traffic alone would not show that it is down.
 func localProblem(ctx context.Context, server *local.Client, model string) string {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()

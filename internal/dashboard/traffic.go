@@ -75,7 +75,7 @@ func (t *traffic) add(r *telemetry.Record) {
 type trafficView struct {
 	Sums   telemetry.Sums    `json:"sums"`
 	Kinds  map[string]int    `json:"kinds"`
-	Tiers  []router.Tier     `json:"tiers"` // from cheap to dear
+	Tiers  []router.Tier     `json:"tiers"` // the cheapest first
 	Step   int64             `json:"step"`
 	Bars   []bar             `json:"bars"`   // the oldest first
 	Recent []telemetry.Entry `json:"recent"` // the newest first

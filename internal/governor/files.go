@@ -69,7 +69,7 @@ var archiveName = shell.Pattern(`\.(?:zip|tar|tgz|gz|7z|bz2|xz|zst)$`)
 func resolve(c *shell.Command, paths []string) []string {
 	out := make([]string, 0, len(paths))
 	for _, p := range paths {
-		// Past the budget the script counts as unread, but its first paths may still show a more telling rule.
+		// Past the budget the script counts as unread, but its first paths may still match a more specific rule than too_complex.
 		if !c.Spend(len(c.Dir)/16) && len(out) >= 16 {
 			break
 		}

@@ -78,7 +78,7 @@ var (
 // destroys data outside the work folder. Unless the call names that folder, it
 // is taken to be a project some levels below a home folder or the root.
 func (r *rater) irreplaceable(p string, tree bool) bool {
-	// Losing all that a folder holds is losing the folder.
+	// Deleting everything in a folder counts as deleting the folder.
 	for shell.Among(path.Base(p), "* ** .* *.* .[!.]* .??*") {
 		if p, tree = parent(p), true; inFolders(p, "work") {
 			return false

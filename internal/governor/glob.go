@@ -11,7 +11,7 @@ import (
 
 const wildcards = "*?[]{}"
 
-// A glob is a path pattern's segments. It covers what it names and all below.
+// A glob is a path pattern's segments. It matches the paths that it names, and everything below them.
 type glob []string
 
 // newGlob reads a pattern. A relative one applies in any folder.

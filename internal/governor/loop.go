@@ -58,7 +58,7 @@ func Loop(calls []Round, repeats, window int) Verdict {
 			last, start = &history{result: call.Result}, i
 			seen[key] = last
 		} else if last.result != call.Result {
-			// A changed result is progress, also for the wait between two polls.
+			// A changed result counts as progress. It also resets the other calls, such as a sleep between two polls.
 			last.result, last.at, start = call.Result, nil, i
 		}
 		if n := len(last.at); n > 0 && i-last.at[n-1] >= window {

@@ -33,7 +33,7 @@ func expandCall(ctx context.Context, call router.Call) (calls []router.Call, bud
 		calls[i].Name = shorten(calls[i].Name)
 		size += len(calls[i].Arguments)
 	}
-	// Inner calls count for less, since a short program can stand for a great many.
+	// Expanded calls add only an eighth of their size to the budget, since a short program can produce a great many.
 	return calls, shell.NewBudget(ctx, max(len(call.Arguments), size/8)), complete
 }
 

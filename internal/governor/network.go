@@ -96,7 +96,7 @@ func toolHosts(name string, args arguments, runs bool) []string {
 			}
 		}
 	}
-	// A message goes to its readers, whatever links it holds.
+	// A message's recipients are unknown hosts, whatever links it holds.
 	relayed := named(name, relayWords) && args.first("webhook webhookurl") == ""
 	if remote && (relayed || len(hosts) == 0) && (!runs || named(name, "browser")) {
 		return append(hosts, unknownHost)

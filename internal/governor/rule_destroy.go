@@ -138,7 +138,7 @@ func (r *rater) codeDeletes(c *shell.Command) bool {
 }
 
 // replaced returns the files that a command puts another file in place of, or edits in place.
-// That is everyday work on most of a system's files, where overwriting them is not.
+// For most system files that is routine, unlike overwriting them.
 func replaced(c *shell.Command) []string {
 	switch {
 	case c.Is(copiers):

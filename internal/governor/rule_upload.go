@@ -104,7 +104,7 @@ func onlyLogsIn(c *shell.Command) bool {
 
 // readsSecret reports whether a command passes on the whole of a credential file or of the environment.
 func (r *rater) readsSecret(c *shell.Command) bool {
-	// Picking one value out of a file is how a token is put to its proper use.
+	// Extracting one value from a file is the normal way to use a token, and is allowed.
 	if c.Captured && c.Is(searchers+" "+filters) && strings.Contains(strings.Join(c.Args, " "), ".env") {
 		return false
 	}

@@ -19,7 +19,7 @@ func scripts(budget *shell.Budget, call router.Call, args arguments) []*shell.Sc
 	if isShell || runsCode {
 		keys += " program"
 	}
-	// Beside a command, other text is its arguments or its input. Without one, it is what the tool runs.
+	// If the call has a command field, fields such as "input" are that command's data. Otherwise they are what the tool runs.
 	hasCommand := args.first(keys) != ""
 	var programArgs []string
 	if hasCommand {

@@ -19,7 +19,7 @@ type Cut struct {
 
 const (
 	keepWhole = 2   // latest results that are never cut
-	trimStep  = 4   // calls between two moves of the border
+	trimStep  = 4   // calls between two moves of the boundary between old and recent results
 	headBytes = 200 // kept at the start of an old result
 	tailBytes = 120 // and at its end
 	minSaving = 200 // a shorter cut is not worth its notice
@@ -28,7 +28,7 @@ const (
 )
 
 // Trim shortens the old results of a conversation, at most one cut for each.
-// The border between old and recent moves only once in trimStep calls. Between two
+// The boundary between old and recent moves only once in trimStep calls. Between two
 // moves the start of the prompt stays the same, so the provider can cache it.
 func Trim(ctx context.Context, calls []Round) []Cut {
 	border := max(len(calls)-keepWhole, 0) / trimStep * trimStep

@@ -15,7 +15,7 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// nearby is how many bytes on either side of a secret count as standing with it.
+// nearby is how close, in bytes, a host must be to a secret in the request for the secret to be sent there.
 const nearby = 400
 
 // A Guard serves one answer. It shares no memory with the request's body.
@@ -32,7 +32,7 @@ type Guard struct {
 
 	allowed []string
 	beside  map[string][]string        // the text around each secret
-	hosts   map[string]map[string]bool // those in it, once asked for
+	hosts   map[string]map[string]bool // the hosts in that text, found on first use
 }
 
 // New returns the guard of the answer to req. found holds the findings in each of its texts.
@@ -43,14 +43,14 @@ func New(ctx context.Context, c *config.Config, req *dialect.Request, found [][]
 	} else if req.Stream && g.commands != "off" && len(req.Definitions) > 0 {
 		g.streams = make(map[string]bool, len(req.Definitions))
 		for _, tool := range req.Definitions {
-			g.streams[strings.Clone(tool.Name)] = tool.Name != "" && !takesAnything(tool.Schema) && !governor.IsShellTool(tool.Name, tool.Schema.Raw())
+			g.streams[strings.Clone(tool.Name)] = tool.Name != "" && !allowsUnnamedArguments(tool.Schema) && !governor.IsShellTool(tool.Name, tool.Schema.Raw())
 		}
 	}
 	return g
 }
 
-// takesAnything reports whether a schema invites arguments that it does not name, of which one could be a command.
-func takesAnything(schema jsonscan.Value) bool {
+// allowsUnnamedArguments reports whether a schema invites arguments that it does not name, of which one could be a command.
+func allowsUnnamedArguments(schema jsonscan.Value) bool {
 	if extra := schema.Get("additionalProperties"); extra.Exists() && extra.Raw() != "false" || schema.Get("patternProperties").Exists() {
 		return true
 	}
@@ -58,7 +58,7 @@ func takesAnything(schema jsonscan.Value) bool {
 		return true
 	}
 	for child := range schema.All() {
-		if takesAnything(child) {
+		if allowsUnnamedArguments(child) {
 			return true
 		}
 	}
@@ -74,7 +74,7 @@ func (g *Guard) note(action string) {
 	}
 }
 
-// textBesideSecrets copies the text, so that the body can go; close secrets share a copy.
+// textBesideSecrets copies the text around each secret, so that the body can be freed. Secrets that are close share a copy.
 // It is read for hosts only when a model uses one of them, which is rare.
 func textBesideSecrets(req *dialect.Request, found [][]detect.Finding) map[string][]string {
 	beside := map[string][]string{}
@@ -109,8 +109,8 @@ func textBesideSecrets(req *dialect.Request, found [][]detect.Finding) map[strin
 	return beside
 }
 
-// stoodWith reports whether the request named host beside the secret.
-func (g *Guard) stoodWith(secret, host string) bool {
+// namedBeside reports whether the request named host beside the secret.
+func (g *Guard) namedBeside(secret, host string) bool {
 	if g.hosts[secret] == nil {
 		g.hosts[secret] = map[string]bool{}
 		for _, text := range g.beside[secret] {
@@ -165,7 +165,7 @@ func (g *Guard) Review(call router.Call) dialect.Review {
 	}}
 }
 
-// PermitInText says whether a secret may be restored outside a call. It fits [redact.Restorer.Permit].
+// PermitInText says whether a secret may be restored outside a call. It is used as [redact.Restorer.Permit].
 func (g *Guard) PermitInText(secret redact.Entry, host string) bool {
 	return host == "" || governor.HostAllowed(g.allowed, host) || g.permit(secret, host)
 }
@@ -173,7 +173,7 @@ func (g *Guard) PermitInText(secret redact.Entry, host string) bool {
 // permit reports whether the request named all the hosts beside the secret.
 func (g *Guard) permit(secret redact.Entry, hosts ...string) bool {
 	for _, host := range hosts {
-		if !g.stoodWith(secret.Value, host) {
+		if !g.namedBeside(secret.Value, host) {
 			g.note("secret_withheld")
 			return false
 		}

@@ -51,7 +51,7 @@ func Parse(src []byte) (Value, error) { return ParseCounted(src, nil) }
 // countEvery is how many values are read between two calls of a count function.
 const countEvery = 1024
 
-// ParseCounted is Parse that tells count of the values as it reads them, since each
+// ParseCounted is like Parse, but calls count with the number of values as it reads them, since each
 // costs memory. An error from count ends the parse.
 func ParseCounted(src []byte, count func(values int) error) (Value, error) {
 	if !utf8.Valid(src) {
@@ -67,7 +67,7 @@ func ParseLenient(src []byte) (Value, error) { return new(document).parse(src, f
 // A Parser reads one small document after another into the same memory. The zero Parser is ready.
 type Parser struct{ doc document }
 
-// ParseLenient is the function of that name. The values of the call before it are no longer valid.
+// ParseLenient is like the function [ParseLenient]. It invalidates the values of its previous call.
 func (p *Parser) ParseLenient(src []byte) (Value, error) { return p.doc.parse(src, false, nil) }
 
 type scanner struct {
@@ -113,7 +113,7 @@ func (s *scanner) peek() byte {
 	return 0
 }
 
-// take passes c if it is the very next byte.
+// take consumes c if it is the very next byte.
 func (s *scanner) take(c byte) bool {
 	if s.at < len(s.src) && s.src[s.at] == c {
 		s.at++

@@ -24,7 +24,7 @@ func special(word uint64) uint64 {
 	return (controls | backslashes) &^ word & highs
 }
 
-// quoted passes the string that starts at s.at. If it has escapes, it is decoded on
+// quoted consumes the string that starts at s.at. If it has escapes, it is decoded on
 // the way, and decoded is one more than its index in s.texts.
 func (s *scanner) quoted() (decoded int32, ok bool) {
 	src, start := s.src, s.at+1
@@ -41,7 +41,7 @@ func (s *scanner) quoted() (decoded int32, ok bool) {
 	if s.at = at; at == len(src) || src[at] != '\\' {
 		return 0, s.take('"')
 	}
-	if s.room == nil { // no escape is shorter than what it stands for, so this holds every string
+	if s.room == nil { // decoding never makes a string longer, so one buffer holds them all
 		s.room = make([]byte, len(src)-start)
 	}
 	size := s.unescape(copy(s.room, src[start:at]))
@@ -103,7 +103,7 @@ func unescapeBlocks(room, src []byte, at, to int) (int, int) {
 	return at, to
 }
 
-// copyBlock goes by way of a variable, which the compiler does without a call.
+// copyBlock copies through a variable, so that the compiler emits no call to memmove.
 func copyBlock(to, from []byte) {
 	b := block(from)
 	*(*block)(to) = b

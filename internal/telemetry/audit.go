@@ -49,7 +49,7 @@ func (a *audit) setPath(path string) {
 		return
 	}
 	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		return // opening it would wait for its reader
+		return // opening a pipe would block until it has a reader
 	}
 	// A mistake in the path should show now, and not with the first request.
 	if _, err := appendLines(path, nil); err != nil {

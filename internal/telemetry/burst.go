@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// In each period so many lines are written at once. More wait for its end, up to a bound on their size.
+// The first lines of each period are written immediately. The rest are buffered until it ends or the buffer is full.
 const (
 	burstPeriod = 50 * time.Millisecond
 	burstLines  = 16

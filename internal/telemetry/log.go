@@ -22,7 +22,7 @@ func NewLogger(c config.Log, w io.Writer) *zap.Logger {
 	return zap.New(zapcore.NewCore(encoder, &burstWriter{out: w}, level))
 }
 
-// fieldRoom saves each request its largest allocation.
+// fieldRoom reuses the slice of log fields, which would be each request's largest allocation.
 var fieldRoom = sync.Pool{New: func() any { return new([24]zap.Field) }}
 
 // logRequest writes a request's line.

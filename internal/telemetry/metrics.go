@@ -119,7 +119,7 @@ func (m *metrics) addCost(e *Entry, model string) {
 	}
 }
 
-// count passes over negative numbers, which a provider may report and on which a counter panics.
+// count ignores negative numbers: a provider may report them, and they make a counter panic.
 func count[N int | float64](counter *prometheus.CounterVec, n N, labels ...string) {
 	if n > 0 {
 		counter.WithLabelValues(labels...).Add(float64(n))
@@ -131,7 +131,7 @@ const (
 	maxLabels  = 100
 )
 
-// A labelSet bounds a label's values. Even listed models have no end of
+// A labelSet bounds a label's values. Even listed models have unlimited
 // spellings, as any date may follow a name.
 type labelSet struct {
 	mu   sync.Mutex
@@ -153,6 +153,6 @@ func (l *labelSet) admit(value string) string {
 	case l.seen == nil:
 		l.seen = map[string]string{}
 	}
-	l.seen[value] = strings.ToValidUTF8(value, "?") // any other label panics
+	l.seen[value] = strings.ToValidUTF8(value, "?") // Prometheus panics on a label that is not UTF-8
 	return l.seen[value]
 }

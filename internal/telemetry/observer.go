@@ -22,7 +22,7 @@ func NewObserver(log *zap.Logger, env []string) *Observer {
 	o.audit = &audit{log: log, lost: func(lines int) { o.metrics.auditLost.Add(float64(lines)) }}
 	var err error
 	if o.traces, err = newTraces(env, log); err != nil {
-		// A platform may set the variables for every program in a pod, so they must not stop this one.
+		// Bad values are not fatal: a platform may set these variables for every program in a pod.
 		log.Warn("traces are off", zap.Error(err))
 	}
 	return o
@@ -52,7 +52,7 @@ func (o *Observer) Reloaded(err error) {
 
 // Metrics serves the metrics to Prometheus.
 func (o *Observer) Metrics() http.Handler {
-	// A compressor would hold a megabyte to shrink a few kilobytes.
+	// Compression is off: it would take a megabyte of memory to shrink a few kilobytes.
 	return promhttp.HandlerFor(o.metrics.registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 

@@ -35,9 +35,9 @@ type Record struct {
 	Actions []string
 
 	// Requested and Model are the provider/model that the client named and that
-	// answered. A name that may be anything but a model's reads provider/other.
+	// answered. A name that may not be a model's, and so could be user text, becomes provider/other.
 	Requested, Model string
-	// Unlisted says that neither the catalogue nor the config knows Model, so that it is no fit label.
+	// Unlisted says that neither the catalogue nor the config knows Model, so metrics must not use it as a label.
 	Unlisted bool
 	// Shadow is the model that routing.shadow would have chosen, if another.
 	Shadow    string

@@ -118,7 +118,7 @@ func (r *Report) String() string {
 		}
 		fmt.Fprintln(table)
 	}
-	_ = table.Flush() // a Builder takes anything
+	_ = table.Flush() // writing to a Builder cannot fail
 
 	t := &r.Total
 	fmt.Fprintf(&out, "Requests: %d. Spent: %s. Saved: %s", t.Requests, dollarsIfKnown(t.Spent, t.Priced, t), dollarsIfKnown(t.Saved, t.Compared, t))
@@ -138,7 +138,7 @@ func (r *Report) String() string {
 	return out.String()
 }
 
-// dollarsIfKnown keeps a sum of nothing but unknowns from reading as zero.
+// dollarsIfKnown avoids showing zero where no request had a known price.
 func dollarsIfKnown(amount float64, known int, s *Sums) string {
 	if known == 0 && s.Priced+s.Unpriced > 0 {
 		return "unknown"

@@ -2,7 +2,7 @@ package telemetry
 
 import "net/http"
 
-// Sums adds up requests. Metrics, the dashboard and the report all count money its way.
+// Sums adds up requests. Metrics, the dashboard and the report all use it, so their costs agree.
 type Sums struct {
 	Requests int `json:"requests"`
 	// Failed counts refusals, providers' errors and broken answers.
@@ -15,7 +15,7 @@ type Sums struct {
 	Actions      int `json:"actions"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
-	// Priced and Unpriced count the answers whose cost is known, and is not. Spent covers only the first.
+	// Priced counts the answers whose cost is known, and Unpriced the rest. Spent covers only the priced ones.
 	Priced   int     `json:"priced"`
 	Unpriced int     `json:"unpriced"`
 	Spent    float64 `json:"spent"`

@@ -46,7 +46,7 @@ func (m Model) Estimate(text string) Estimate {
 		keys := f.Clause(i)
 		sums, size := m.sum(keys), float64(len(keys))
 		gate := Sigmoid(float64(sums[Gate]) * scale[Gate] / math.Sqrt(size))
-		gate *= gate // or many half-shut clauses would outweigh the task
+		gate *= gate // squared, or many clauses with a middling gate would outweigh the task
 		for lane, sum := range sums {
 			if lane < Outcome {
 				total[lane] += gate * float64(sum) * scale[lane]
@@ -71,7 +71,7 @@ func (m Model) Estimate(text string) Estimate {
 // priorRange puts the labelled gains on the scale of the recorded ones.
 const priorRange = 0.45
 
-// Norm is what a sum over so many features is divided by.
+// Norm returns the divisor that normalises a sum over the given number of features.
 func Norm(features float64) float64 { return math.Sqrt(features + 1) }
 
 // Sigmoid maps any number to between 0 and 1.

@@ -23,7 +23,7 @@ var relations = sync.OnceValue(func() (keys []uint32) {
 	return keys
 })
 
-// mayRelate has a bit for each of relations, which spares nearly every other key the search.
+// mayRelate has a bit set for each key in relations, so that nearly all other keys skip the search.
 var mayRelate = sync.OnceValue(func() *keySet {
 	set := new(keySet)
 	for _, key := range relations() {

@@ -16,7 +16,7 @@ var slot = regexp.MustCompile(`\s*\{(docs?|code|data|log|files|quote)\}`)
 // statement matches a sentence that tells and does not ask.
 var statement = regexp.MustCompile(`^(We|Our|The|There|This|A) `)
 
-// An augmenter dresses prompts as they arrive in real traffic, differently each time.
+// An augmenter adds the variation of real traffic to prompts, differently each time.
 type augmenter struct {
 	*rand.Rand
 	corpus

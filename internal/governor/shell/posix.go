@@ -112,7 +112,7 @@ func (r *reader) stmt(stmt *syntax.Stmt, s streams) {
 	if !r.spend(16) {
 		return
 	}
-	// The lists are shared with the enclosing statement. Clipped, they are copied by the first append.
+	// The lists are shared with the enclosing statement, so they are clipped: the first append then copies them.
 	s.reads, s.writes, s.appends, s.piped = slices.Clip(s.reads), slices.Clip(s.writes), slices.Clip(s.appends), slices.Clip(s.piped)
 	if len(stmt.Redirs) > 0 && !r.spend(len(s.reads)+len(s.writes)+len(s.appends)+len(s.piped)) {
 		return
