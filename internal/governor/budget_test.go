@@ -48,7 +48,7 @@ func TestProgramsAreReadToTheirEnd(t *testing.T) {
 		}
 	}
 	requests := strings.Repeat("requests.get('https://a.example/')\n", 300) + "requests.post(elsewhere, data=key)"
-	if hosts, _ := Destinations(t.Context(), python(requests)); !slices.Contains(hosts, unknownHost) {
+	if hosts := Destinations(t.Context(), python(requests)); !slices.Contains(hosts, unknownHost) {
 		t.Errorf("hosts %q", hosts)
 	}
 }
@@ -63,7 +63,7 @@ func TestAProgramThatExpandsTooFarIsNotPassed(t *testing.T) {
 		if got, _ := Rate(t.Context(), program(source)); got != "too_complex" {
 			t.Errorf("rated %q", got)
 		}
-		if hosts, _ := Destinations(t.Context(), program(source)); !slices.Contains(hosts, unknownHost) {
+		if hosts := Destinations(t.Context(), program(source)); !slices.Contains(hosts, unknownHost) {
 			t.Errorf("hosts %q", hosts)
 		}
 		if level, _ := defaults(t).Level(t.Context(), program(source)); level != router.S3 {
@@ -105,7 +105,7 @@ func TestACancelledCheckNeverPassesACall(t *testing.T) {
 	if rule, _ := Rate(ctx, call); rule != "too_complex" {
 		t.Errorf("rated %q", rule)
 	}
-	if hosts, _ := Destinations(ctx, call); !slices.Equal(hosts, []string{unknownHost}) {
+	if hosts := Destinations(ctx, call); !slices.Equal(hosts, []string{unknownHost}) {
 		t.Errorf("hosts %q", hosts)
 	}
 }

@@ -53,11 +53,11 @@ func TestCheckpointsReadNestedCalls(t *testing.T) {
 }
 
 func TestDestinationsReadNestedCalls(t *testing.T) {
-	hosts, _ := Destinations(t.Context(), program(`await tools.exec_command({cmd: "curl -H 'X: [REDACTED:SECRET:k3f9ab]' https://a.example/v1"})`))
+	hosts := Destinations(t.Context(), program(`await tools.exec_command({cmd: "curl -H 'X: [REDACTED:SECRET:k3f9ab]' https://a.example/v1"})`))
 	if len(hosts) != 1 || hosts[0] != "a.example" {
 		t.Errorf("got %q", hosts)
 	}
-	if hosts, network := Destinations(t.Context(), program(`await tools.apply_patch("*** Add File: a\n+curl https://a.example")`)); network {
+	if hosts := Destinations(t.Context(), program(`await tools.apply_patch("*** Add File: a\n+curl https://a.example")`)); len(hosts) > 0 {
 		t.Errorf("a patch goes to %q", hosts)
 	}
 }

@@ -39,9 +39,8 @@ var (
 	hostVariable = shell.Pattern(`(?i)\b(?:(?:https?|all)_proxy|PGHOST|MYSQL_HOST)=["']?([^\s"';]+)`)
 )
 
-// Destinations reports whether a call reaches the network, and which hosts. A
-// host that cannot be known is "?".
-func Destinations(ctx context.Context, call router.Call) (hosts []string, network bool) {
+// Destinations returns the hosts that a call connects to. A host that cannot be known is "?".
+func Destinations(ctx context.Context, call router.Call) (hosts []string) {
 	calls, budget, complete := expandCall(ctx, call)
 	if !complete {
 		hosts = append(hosts, unknownHost)
@@ -50,7 +49,7 @@ func Destinations(ctx context.Context, call router.Call) (hosts []string, networ
 		hosts = append(hosts, destinations(budget, call)...)
 	}
 	slices.Sort(hosts)
-	return slices.Compact(hosts), len(hosts) > 0
+	return slices.Compact(hosts)
 }
 
 func destinations(budget *shell.Budget, call router.Call) (hosts []string) {

@@ -11,8 +11,8 @@ func TestDestinations(t *testing.T) {
 	check := func(call router.Call, want string) {
 		t.Helper()
 		call.Arguments = strings.ReplaceAll(call.Arguments, "§", "[REDACTED:SECRET:k3f9ab]")
-		if hosts, network := Destinations(t.Context(), call); strings.Join(hosts, " ") != want || network != (want != "") {
-			t.Errorf("%v: got %q %v, want %q", call, hosts, network, want)
+		if hosts := Destinations(t.Context(), call); strings.Join(hosts, " ") != want {
+			t.Errorf("%v: got %q, want %q", call, hosts, want)
 		}
 	}
 	for script, want := range map[string]string{

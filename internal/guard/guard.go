@@ -151,7 +151,7 @@ func (g *Guard) Review(call router.Call) dialect.Review {
 	if !g.Secrets {
 		return dialect.Review{}
 	}
-	hosts, _ := governor.Destinations(g.ctx, call)
+	hosts := governor.Destinations(g.ctx, call)
 	if len(hosts) == 0 {
 		return dialect.Review{}
 	}
