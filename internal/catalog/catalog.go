@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Model is one model at one provider.
@@ -16,6 +17,8 @@ type Model struct {
 
 	// Dollars per million tokens. A CachedInput or CacheWrite of 0 means the same as Input.
 	Input, Output, CachedInput, CacheWrite float64
+	// CacheWriteHour is for an entry that lasts an hour. 0 means the same as CacheWrite.
+	CacheWriteHour float64
 
 	// The most tokens in a prompt and in an answer; 0 is unknown.
 	Context, MaxOutput int
@@ -25,13 +28,31 @@ type Model struct {
 
 	APIs    []string // the only dialects that serve it; empty means the provider's usual ones
 	Rejects []string // top-level request parameters that it may answer with a 400
+	Efforts []string // the reasoning efforts that it takes, lowest first; nil is unknown
+	Quirks  Quirks
+
+	Retires string // the day on which it shuts down, such as 2027-01-14; empty if none is announced
+}
+
+// Retired reports whether the model has shut down by that time.
+func (m *Model) Retired(now time.Time) bool {
+	return m.Retires != "" && m.Retires <= now.UTC().Format(time.DateOnly)
+}
+
+type ability struct {
+	name string
+	has  *bool
+}
+
+func (m *Model) abilities() [6]ability {
+	return [...]ability{{"tools", &m.Tools}, {"images", &m.Images}, {"audio", &m.Audio}, {"files", &m.Files}, {"schema", &m.Schema}, {"reasoning", &m.Reasoning}}
 }
 
 // SetAbilities gives the model exactly the abilities that are named.
 func (m *Model) SetAbilities(names []string) {
-	can := func(ability string) bool { return slices.Contains(names, ability) }
-	m.Tools, m.Images, m.Audio = can("tools"), can("images"), can("audio")
-	m.Files, m.Schema, m.Reasoning = can("files"), can("schema"), can("reasoning")
+	for _, a := range m.abilities() {
+		*a.has = slices.Contains(names, a.name)
+	}
 }
 
 // Catalog is a set of models. The zero value is empty and ready for use.
@@ -51,23 +72,27 @@ func (c *Catalog) Add(m Model) {
 	c.providers[provider][name] = m
 }
 
-// Lookup finds a model. A dated or -latest name without an entry of its own has that of its undated name, and
-// OpenRouter's maker/model has the maker's. The result's Name is that of the entry found, under provider.
+// Lookup finds a model. A dated or -latest name without an entry of its own has that of its
+// undated name. The result's Name is that of the entry found, under provider.
 func (c *Catalog) Lookup(provider, model string) (Model, bool) {
 	if m, ok := c.lookup(provider, model); ok || provider != "openrouter" {
 		return m, ok
 	}
+	// A model that only its maker hosts costs the maker's price at OpenRouter. Others have many hosts, and prices of their own.
 	maker, name, _ := strings.Cut(model, "/")
-	switch maker {
-	case "google":
+	switch {
+	case maker == "google":
 		maker = "gemini"
-	case "anthropic":
+	case maker == "anthropic":
 		name = strings.ReplaceAll(name, ".", "-")
+	case maker != "openai":
+		return Model{}, false
 	}
 	m, ok := c.lookup(maker, name)
 	if ok {
 		// OpenRouter serves every model as chat completions, and adapts the parameters itself.
 		m.Name, m.APIs, m.Rejects = provider+"/"+undated(model), nil, nil
+		m.applyRules()
 	}
 	return m, ok
 }
@@ -105,11 +130,14 @@ func hasShape(s, shape string) bool {
 	return true
 }
 
-// Providers returns, sorted, the providers that list model.
+// clouds serve other makers' models under the makers' own names.
+var clouds = []string{"azure", "bedrock", "vertex"}
+
+// Providers returns, sorted, the providers that list model. It leaves out the clouds, where a name is a customer's own deployment.
 func (c *Catalog) Providers(model string) []string {
 	var found []string
 	for provider := range c.providers {
-		if _, ok := c.lookup(provider, model); ok {
+		if _, ok := c.lookup(provider, model); ok && !slices.Contains(clouds, provider) {
 			found = append(found, provider)
 		}
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"os"
+	"path"
 	"reflect"
 	"regexp"
 	"slices"
@@ -22,6 +23,8 @@ func TestLookup(t *testing.T) {
 		"openrouter/anthropic/claude-haiku-4.5": 1,
 		"openrouter/google/gemini-3.8-flash":    0.75,
 		"openrouter/openai/gpt-4o:free":         0,
+		"openrouter/deepseek/deepseek-v4-flash": 0.09,
+		"openrouter/deepseek/deepseek-flash":    0,
 		"openai/gpt-4o-transcribe":              0,
 		"openai/gpt-4o-20##-##-##":              0,
 		"anthropic/gpt-4o":                      0,
@@ -103,5 +106,34 @@ func BenchmarkLookup(b *testing.B) {
 	c := Builtin()
 	for b.Loop() {
 		c.Lookup("openai", "gpt-4o-2024-08-06")
+	}
+}
+
+func TestTheTableWasGeneratedFromTodaysRules(t *testing.T) {
+	for _, r := range rules() {
+		for _, pattern := range r.patterns {
+			if _, err := path.Match(pattern, ""); err != nil {
+				t.Errorf("%s: %v", pattern, err)
+			}
+		}
+	}
+	for _, models := range Builtin().providers {
+		for _, m := range models {
+			again := m
+			if again.applyRules(); again.Row() != m.Row() {
+				t.Errorf("%s is out of date; run: go run ./internal/catalog/generate", m.Name)
+			}
+		}
+	}
+}
+
+func TestAModelOfTomorrowHasItsFamilysQuirks(t *testing.T) {
+	c := Builtin()
+	for name, want := range map[string]Quirks{
+		"gpt-7-sol": Thinks | ToolsNeedResponses, "claude-sonnet-5-6": Thinks | BindsThinking | NoForcedTool, "gemini-5": Thinks | SignsCalls, "llama": 0,
+	} {
+		if got := c.Guess("any", name).Quirks; got != want {
+			t.Errorf("%s: %v", name, got.names())
+		}
 	}
 }
