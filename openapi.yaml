@@ -7,7 +7,7 @@ info:
     pass through. Request bodies may be gzip, deflate or zstd. A provider's own error keeps its status, body and retry headers.
 servers:
   - url: http://127.0.0.1:8402
-security: [{}, {bearer: []}, {apiKey: []}]
+security: [{}, {bearer: []}, {apiKey: []}, {sluiceKey: []}]
 
 paths:
   /v1/chat/completions:
@@ -73,7 +73,7 @@ paths:
   /v1/models:
     get:
       operationId: listModels
-      summary: The default provider's models, with auto and the configured ones
+      summary: The default provider's models, with auto, the aliases and the configured ones
       responses:
         "200":
           description: The list. Without the provider's, it holds the catalogue's models.
@@ -242,6 +242,7 @@ components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: "One of auth.keys or, without those, the default provider's key."}
     apiKey: {type: apiKey, in: header, name: X-Api-Key}
+    sluiceKey: {type: apiKey, in: header, name: X-Sluice-Key, description: "One of auth.keys, for a client whose Authorization is the provider's."}
 
   parameters:
     Level: {name: X-Sluice-Level, in: header, description: Raises the level. It is not sent on., schema: {$ref: "#/components/schemas/Level"}}
@@ -258,7 +259,7 @@ components:
     Converted: {description: How many files the model got as text or painted over. Absent if none., schema: {type: integer, minimum: 1}}
     Reason: {description: "Which router and rule decided, and on which message. Never user text.", schema: {type: string}}
     Shadow: {description: The model that routing.shadow would have chosen., schema: {type: string}}
-    Omitted: {description: Optional provider-run tools that a translated request does not offer its model., schema: {type: string}}
+    Omitted: {description: "Hints, and optional provider-run tools, that the model of a translated request did not get.", schema: {type: string}}
     RetryAfter: {description: Seconds until a retry may succeed., schema: {type: integer}}
     ShouldRetry: {description: Tells SDKs that a retry cannot help., schema: {type: string, enum: ["false"]}}
 

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net"
@@ -17,6 +18,8 @@ import (
 type caller struct {
 	engine.Client
 	account *account // nil without auth.keys
+	// ownKey says that the request's API key is sluice's, which no provider gets.
+	ownKey bool
 }
 
 // identify checks who is calling. invited says that the request is from a web page in auth.cors_origins.
@@ -27,18 +30,30 @@ func (s *snapshot) identify(r *http.Request, invited bool) (c caller, err error)
 		return c, s.checkBrowser(r, invited)
 	}
 	// Claude Code can send a token in one header and a key in another.
-	for _, digest := range [...][sha256.Size]byte{digest, sha256.Sum256([]byte(r.Header.Get("X-Api-Key")))} {
-		for _, a := range s.accounts {
-			if subtle.ConstantTimeCompare(digest[:], a.digest[:]) == 1 {
-				c.account = a
-			}
-		}
+	c.account = cmp.Or(s.accountOf(r.Header.Get("X-Api-Key")), s.accountOf(upstream.PresentedKey(r.Header)))
+	c.ownKey = c.account != nil
+	if key := r.Header.Get(keyHeader); key != "" {
+		c.account = s.accountOf(key)
+		c.ownKey = c.ownKey || s.accountOf(r.Header.Get("Api-Key")) != nil
 	}
 	if c.account == nil {
-		return c, refusal.New(http.StatusUnauthorized, "invalid_api_key", "this sluice needs one of the keys in its auth.keys; send it as your API key")
+		return c, refusal.New(http.StatusUnauthorized, "invalid_api_key", "this sluice needs one of the keys in its auth.keys; send it as your API key, or in "+keyHeader)
 	}
 	c.Scope, c.Credential = c.account.scope, c.account.scope
 	return c, c.account.admit()
+}
+
+// keyHeader carries sluice's key for a client whose Authorization is for the provider, such as a subscription's sign-in.
+const keyHeader = "X-Sluice-Key"
+
+func (s *snapshot) accountOf(key string) (found *account) {
+	digest := sha256.Sum256([]byte(key))
+	for _, a := range s.accounts {
+		if subtle.ConstantTimeCompare(digest[:], a.digest[:]) == 1 {
+			found = a
+		}
+	}
+	return found
 }
 
 // allowOrigin adds the CORS headers for a page in auth.cors_origins, and reports

@@ -90,7 +90,7 @@ func TestDashboardInChromiumByKeyboard(t *testing.T) {
 	r.chat("gpt-4o", "What is the domain of "+email+"?", "X-Sluice-Tier", "SIMPLE")
 	r.chat("gpt-4o", password)
 	b.shows("#recent tr:first-child", "home/small")
-	b.shows("#recent tr:last-child", "openai/gpt-4o-mini")
+	b.shows("#recent tr:last-child", "openai/gpt-6-luna")
 	b.shows("#recent", markup)
 	b.shows("#figures .good", "$0.000")
 	b.shows("#providers", "Answering")

@@ -19,14 +19,20 @@ func (b *bill) note(r *telemetry.Record, t plan.Target, reported *usage.Tokens) 
 	if reported == nil {
 		return 0
 	}
-	at := func(t *plan.Target) *float64 {
-		if t == nil || !t.Priced {
+	at := func(model *plan.Target) *float64 {
+		if model != nil && model.Name() == t.Name() && t.Bills() && reported.Billed > 0 {
+			return new(reported.Billed)
+		}
+		if model == nil || !model.Priced {
 			return nil
 		}
-		return new(t.Cost(*reported))
+		return new(model.Cost(*reported))
 	}
 	r.Tokens, r.Cost, r.Baseline, r.ShadowCost = reported, at(&t), at(&b.named), at(b.shadow)
-	return t.Cost(*reported)
+	if r.Cost == nil {
+		return 0
+	}
+	return *r.Cost
 }
 
 // estimate returns the dollars that an answer cost beyond what was reported, which may be nil. A provider

@@ -37,6 +37,6 @@ func Example() {
 	fmt.Println(answer.Header().Get("X-Sluice-Model"))
 	fmt.Println(answer.Header().Get("X-Sluice-Reason"))
 	// Output:
-	// ollama/qwen3:4b
+	// ollama/qwen3:4b-instruct
 	// legal: privileged
 }

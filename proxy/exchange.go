@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/dialect/cursor"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 	"github.com/sluice-proxy/sluice/internal/upstream"
@@ -46,6 +47,10 @@ func (x *exchange) prepare() (*engine.Job, error) {
 	}
 	x.readAt = time.Now()
 	req, err := x.dialect.Parse(x.r.Header.Get("Content-Type"), body, x.memory.reserve)
+	if err != nil && cursor.Sent(x.dialect, body) {
+		x.dialect = cursor.Dialect
+		req, err = x.dialect.Parse("", body, x.memory.reserve)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +103,6 @@ func (x *exchange) forward(job *engine.Job) error {
 func (x *exchange) outgoing(req *dialect.Request, draft upstream.Draft) *upstream.Request {
 	return &upstream.Request{
 		Request: req, Draft: draft, HTTP: x.r, Default: x.Planner.DefaultProvider(x.dialect.Family),
-		Credential: x.caller.Credential, OwnKey: x.caller.account != nil, Reserve: x.memory.reserve,
+		Credential: x.caller.Credential, OwnKey: x.caller.ownKey, Reserve: x.memory.reserve,
 	}
 }

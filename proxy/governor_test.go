@@ -248,7 +248,7 @@ func TestACallTooDeepToReviewIsNotDelivered(t *testing.T) {
 		return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "bash", Arguments: `{"command":"rm -rf ~","x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}"}}}
 	})
 	for _, model := range []string{"m", "openai/m"} {
-		resp := r.post("/v1/messages", obj{"model": model, "messages": list{user("hi")}})
+		resp := r.post("/v1/messages", obj{"model": model, "max_tokens": 99, "messages": list{user("hi")}})
 		equal(t, model, resp.StatusCode, http.StatusBadGateway)
 	}
 }

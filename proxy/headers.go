@@ -12,7 +12,7 @@ import (
 // publicHeaders lets routers read a request's headers, but not its credentials.
 func publicHeaders(h http.Header) func(string) string {
 	return func(name string) string {
-		if config.IsCredential(name) || strings.EqualFold(name, "Cookie") || strings.EqualFold(name, "Proxy-Authorization") {
+		if config.IsCredential(name) || strings.EqualFold(name, keyHeader) || strings.EqualFold(name, "Cookie") || strings.EqualFold(name, "Proxy-Authorization") {
 			return ""
 		}
 		return h.Get(name)

@@ -95,7 +95,7 @@ func (s spec) check(resp response) error {
 func TestRealResponsesFitTheSpec(t *testing.T) {
 	spec := readSpec(t)
 	r := newRig(t, "local: {model: ''}\nlimits: {max_body_bytes: 999}\nauth: {keys: [client-key, {key: slow, rate_limit: 1}]}")
-	chat := obj{"model": "gpt-4o", "messages": list{user(email)}}
+	chat := obj{"model": "gpt-4o", "max_tokens": 99, "messages": list{user(email)}}
 	r.post(chatPath, chat, "Authorization", "Bearer slow")
 	for _, resp := range []response{
 		r.post(chatPath, chat), r.post(chatPath, streamed("hi")), r.post("/v1/messages", chat), r.post("/v1/messages/count_tokens", chat),

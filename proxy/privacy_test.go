@@ -116,8 +116,8 @@ func TestRowsInAResultAreDataWhateverTheirKeys(t *testing.T) {
 	r := newRig(t, "")
 	const number = "4111111111111111"
 	for _, rows := range []any{list{obj{"id": number}}, list{obj{"name": token}}, obj{"type": "card", "id": number, "status": token}} {
-		r.post(chatPath, obj{"model": "m", "messages": list{user("look"), obj{"role": "tool", "name": "find", "tool_call_id": "c", "content": rows}}})
-		r.post("/v1/responses", obj{"model": "m", "input": list{obj{"type": "function_call_output", "call_id": "c", "output": rows}}})
+		r.post(chatPath, obj{"model": "m", "messages": list{user("look"), toolRound("c", "find", nil, "")[0], obj{"role": "tool", "name": "find", "tool_call_id": "c", "content": rows}}})
+		r.post("/v1/responses", obj{"model": "m", "previous_response_id": "resp_1", "input": list{obj{"type": "function_call_output", "call_id": "c", "output": rows}}})
 	}
 	equal(t, "requests", len(r.openai.Requests()), 6)
 	lacks(t, r.cloudSaw(), number, token)
@@ -225,7 +225,7 @@ func TestARemoteMCPServerKeepsTheKeyInItsURL(t *testing.T) {
 	const url = "https://mcp.example.com/mcp/?api_key=k9Xq27LmVt4Zr8Wp"
 	r.post("/v1/responses", obj{"model": "m", "input": "hi", "tools": list{obj{"type": "mcp", "server_url": url}}})
 	equal(t, "Responses", last(t, r.openai).Get("tools.0.server_url").Str, url)
-	r.post("/v1/messages", obj{"model": "m", "messages": list{user("hi")}, "mcp_servers": list{obj{"type": "url", "url": url}}})
+	r.post("/v1/messages", obj{"model": "m", "max_tokens": 99, "messages": list{user("hi")}, "mcp_servers": list{obj{"type": "url", "url": url}}})
 	equal(t, "Messages", last(t, r.anthropic).Get("mcp_servers.0.url").Str, url)
 }
 

@@ -19,6 +19,9 @@ import (
 func (x *exchange) noteDecision(job *engine.Job) {
 	d, r := job.Decision, &x.record
 	x.tally, r.Level, r.Tier, r.Reason, r.Stream = job.Tally, d.Level.String(), string(d.Tier), d.Reason, job.Request.Stream
+	if len(job.Plan.Targets) > 0 {
+		r.Host = job.Plan.Targets[0].Host
+	}
 	x.setHeader("X-Sluice-Level", r.Level)
 	x.setHeader("X-Sluice-Tier", r.Tier)
 	x.setHeader("X-Sluice-Reason", r.Reason)
@@ -44,6 +47,7 @@ func (x *exchange) noteAttempts(a upstream.Attempts) {
 func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
 	t, r := reply.Target, &x.record
 	r.Redactions, r.Requested, r.Model, r.Unlisted = job.Redactions(t), recordedName(job.Plan.Named), recordedName(t), !t.Known && !t.Moved
+	r.Host = t.Host
 	maps.Copy(x.w.Header(), reply.Header)
 	x.setHeader("X-Sluice-Model", t.Name())
 	x.setHeader("X-Sluice-Redactions", strconv.Itoa(r.Redactions))

@@ -8,13 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tmaxmax/go-sse"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
+	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/proxy"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -31,6 +34,9 @@ var (
 	marker = regexp.MustCompile(`\[REDACTED:[A-Z_]+:\w{6}\]`)
 )
 
+// The tests name real models, and must not fail on the day that one retires.
+func init() { plan.Now = func() time.Time { return time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC) } }
+
 // A rig is the proxy between a test and three recording providers: openai and
 // anthropic in the cloud, and home, which is local.
 type rig struct {
@@ -43,6 +49,11 @@ type rig struct {
 func newRig(t *testing.T, yaml string, routers ...router.Step) *rig {
 	t.Helper()
 	r := &rig{t: t, openai: new(fakecloud.Cloud), anthropic: new(fakecloud.Cloud), home: new(fakecloud.Cloud)}
+	t.Cleanup(func() {
+		if rejected := slices.Concat(r.openai.Rejections(), r.anthropic.Rejections(), r.home.Rejections()); len(rejected) > 0 {
+			t.Errorf("a provider would have refused:\n%s", strings.Join(rejected, "\n"))
+		}
+	})
 	serve := func(h http.Handler) string {
 		server := httptest.NewServer(h)
 		t.Cleanup(server.Close)

@@ -61,7 +61,8 @@ func TestARewriteNeverBreaksARequest(t *testing.T) {
 		r.post(chatPath, body, "X-Sluice-Tier", tier)
 		return last(t, r.openai).Get(`{model,max_tokens,max_completion_tokens,temperature,stop,reasoning_effort}`).Raw
 	}
-	equal(t, "to a reasoning model", ask("REASONING", obj{"model": "gpt-4o", "max_tokens": 9, "temperature": 0.2, "stop": "x"}), `{"model":"o3","max_completion_tokens":9}`)
+	equal(t, "to a reasoning model", ask("REASONING", obj{"model": "gpt-4o", "max_tokens": 9000, "temperature": 0.2, "stop": "x"}), `{"model":"o3","max_completion_tokens":9000}`)
+	equal(t, "no room to think", ask("REASONING", obj{"model": "gpt-4o", "max_tokens": 9}), `{"model":"gpt-4o","max_tokens":9}`)
 	equal(t, "from one", ask("SIMPLE", obj{"model": "o3", "reasoning_effort": "low"}), `{"model":"gpt-4o-mini"}`)
 	equal(t, "logprobs", ask("REASONING", obj{"model": "gpt-4o", "logprobs": true}), `{"model":"gpt-4o"}`)
 	equal(t, "output limit", ask("SIMPLE", obj{"model": "o3", "max_completion_tokens": 50000}), `{"model":"o3","max_completion_tokens":50000}`)
@@ -93,7 +94,7 @@ func TestAPriceFileAsAnEditorSavesIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, "price_file: "+encode(file))
-	equal(t, "model", model(r.chat("dear", "What is the capital of France?")), "openai/gpt-4o-mini")
+	equal(t, "model", model(r.chat("dear", "What is the capital of France?")), "openai/gpt-6-luna")
 }
 
 func TestAutoStaysWithTheModelThatSigned(t *testing.T) {

@@ -12,11 +12,13 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Test the config, the providers and their keys, and Ollama and its models",
 		Example: `  sluice doctor --config sluice.yaml
-  sluice doctor --pull`,
+  sluice doctor --pull
+  sluice doctor --preset openai --live`,
 		Args: cobra.NoArgs,
 	}
 	flags := addConfigFlags(cmd)
 	pull := cmd.Flags().Bool("pull", false, "pull the Ollama models that are missing")
+	live := cmd.Flags().Bool("live", false, "run a short streamed tool loop on each configured model; its provider bills the two requests")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := flags.load()
 		if err != nil {
@@ -27,7 +29,7 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		d := doctor.Doctor{Out: cmd.OutOrStdout()}
+		d := doctor.Doctor{Out: cmd.OutOrStdout(), Live: *live}
 		if *pull {
 			d.Pull = cmd.ErrOrStderr()
 		}

@@ -36,7 +36,7 @@ services:
       - -c
       - (until ollama show "$$MODEL" >/dev/null 2>&1 || ollama pull "$$MODEL"; do sleep 5; done) & exec ollama serve
     environment:
-      MODEL: qwen3:4b # as local.model in config/sluice.yaml
+      MODEL: qwen3:4b-instruct # as local.model in config/sluice.yaml
       OLLAMA_HOST: 0.0.0.0:11434
       OLLAMA_NO_CLOUD: "1"
       OLLAMA_KEEP_ALIVE: "-1" # a judge that must first be loaded misses its timeout

@@ -71,7 +71,7 @@ func growthGroups() []growthGroup {
 		{"complexity", plain(func(text string) {
 			complexity.Classify(complexity.Conversation{Messages: []complexity.Message{{User: true, Text: text}}}, 0)
 		}), prosePatterns},
-		{"select", plain(func(text string) { governor.SelectTools(text, []string{text, "a"}, 1) }), []string{"«w№ »", "«a№ »«b»"}},
+		{"select", plain(func(text string) { governor.NewToolIndex([]string{text, "a"}).Rank(text) }), []string{"«w№ »", "«a№ »«b»"}},
 		{"shell", toolCall("bash", func(s string) string { return `{"command":` + jsonscan.Quote(s) + `}` }), scriptPatterns},
 		{"arguments", toolCall("exec", func(s string) string { return s }), programPatterns},
 		{"json", plain(func(text string) { _, _ = jsonscan.Parse([]byte(text)) }), jsonPatterns},

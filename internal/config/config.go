@@ -15,6 +15,8 @@ type Config struct {
 	// Gets models that sluice does not know and, if it has no key of its own, the client's key.
 	// Empty: anthropic for /v1/messages, else openai.
 	DefaultProvider string `json:"default_provider"`
+	// Names of your own for models, each a provider/model. They are listed in /v1/models, and never moved for cost.
+	Aliases map[string]string `json:"aliases"`
 	// The model that answers S3 requests.
 	Local Local `json:"local"`
 	// How a request's tier picks its model.
@@ -61,14 +63,16 @@ const (
 	KindAnthropic = "anthropic"
 	KindOllama    = "ollama"
 	KindAzure     = "azure"
+	KindBedrock   = "bedrock"
+	KindVertex    = "vertex"
 )
 
 // Provider is a server that answers requests.
 type Provider struct {
 	// The API's root, usually ending in /v1. A query, such as ?api-version=..., is sent with every request.
 	BaseURL string `json:"base_url"`
-	// The API that it speaks. openai, the default, is any compatible server; azure differs in sending the key as api-key.
-	Kind string `json:"kind,omitempty" enum:"openai,anthropic,ollama,azure"`
+	// The API that it speaks. openai, the default, is any compatible server; azure, bedrock and vertex are those clouds' compatible endpoints, with their own authentication.
+	Kind string `json:"kind,omitempty" enum:"openai,anthropic,ollama,azure,bedrock,vertex"`
 	// Marks a server that you trust with S3 requests. It gets real values, and never a client's key.
 	Local bool `json:"local,omitempty"`
 	// The key itself.
@@ -77,6 +81,20 @@ type Provider struct {
 	APIKeyEnv string `json:"api_key_env,omitempty"`
 	// A file that holds the key.
 	APIKeyFile string `json:"api_key_file,omitempty"`
+	// More keys. sluice stays on one until it gets a 429, and then takes the next.
+	APIKeys []Secret `json:"api_keys,omitempty"`
+	// Environment variables that hold more keys.
+	APIKeyEnvs []string `json:"api_key_envs,omitempty"`
+	// For vertex: the JSON file of a service account or a user. Empty: $GOOGLE_APPLICATION_CREDENTIALS.
+	CredentialsFile string `json:"credentials_file,omitempty"`
+	// For bedrock without a key: the access key to sign with. Empty: $AWS_ACCESS_KEY_ID, with the two variables that go with it.
+	AccessKeyID Secret `json:"access_key_id,omitempty"`
+	// Its secret.
+	SecretAccessKey Secret `json:"secret_access_key,omitempty"`
+	// Its session token, if it is a temporary key.
+	SessionToken Secret `json:"session_token,omitempty"`
+	// For bedrock without a key: the region to sign for. Empty: the one in base_url, else $AWS_REGION.
+	Region string `json:"region,omitempty"`
 	// Headers to add to every request.
 	Headers map[string]Secret `json:"headers,omitempty"`
 	// PEM file with a private certificate authority to trust as well.
@@ -115,7 +133,7 @@ type Routing struct {
 	Bias float64 `json:"bias"`
 	// Reports what would be chosen and saved, and changes no model for cost.
 	Shadow bool `json:"shadow"`
-	// A model, or a list in failover order, for each tier. Unset, SIMPLE is gpt-4o-mini at openai and claude-haiku-4-5 at anthropic, and the others keep the named model.
+	// A model, or a list in failover order, for each tier. Unset, SIMPLE is gpt-6-luna at openai and claude-haiku-4-5 at anthropic, and the others keep the named model.
 	Tiers map[string][]string `json:"tiers" keys:"SIMPLE,MEDIUM,COMPLEX,RESEARCH,REASONING"`
 }
 
@@ -129,6 +147,8 @@ type Price struct {
 	CachedInput float64 `json:"cached_input,omitempty"`
 	// Dollars per million input tokens written to the provider's cache.
 	CacheWrite float64 `json:"cache_write,omitempty"`
+	// The same, for an entry that lasts an hour.
+	CacheWriteHour float64 `json:"cache_write_hour,omitempty"`
 	// The most tokens in a prompt.
 	Context int `json:"context,omitempty"`
 	// The most tokens in an answer.
@@ -137,6 +157,12 @@ type Price struct {
 	Abilities []string `json:"abilities,omitempty" enum:"tools,images,audio,files,schema,reasoning"`
 	// Request parameters that it rejects, such as max_tokens or temperature.
 	Rejects []string `json:"rejects,omitempty"`
+	// The reasoning efforts that it takes, lowest first. none says that its thinking can be turned off.
+	Efforts []string `json:"efforts,omitempty" enum:"none,minimal,low,medium,high,xhigh,max"`
+	// How it departs from its API's usual rules; see providers.md.
+	Quirks []string `json:"quirks,omitempty" enum:"thinks,thinking-budget,thinking-switch,binds-thinking,tools-need-responses,no-forced-tool,reasoning-returns,signs-calls,reasoning-details,plain-messages,strict-turns"`
+	// The day on which it shuts down, such as 2027-01-14. From then on no request is moved to it.
+	Retires string `json:"retires,omitempty"`
 }
 
 // Privacy configures detection.

@@ -21,7 +21,7 @@ func (p Provider) HasKey() bool {
 			return true
 		}
 	}
-	if p.APIKey != "" {
+	if p.APIKey != "" || p.AccessKeyID != "" || p.CredentialsFile != "" {
 		return true
 	}
 	base, err := url.Parse(p.BaseURL)

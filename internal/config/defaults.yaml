@@ -12,7 +12,7 @@ providers:
     kind: ollama
     local: true
 local:
-  model: ollama/qwen3:4b
+  model: ollama/qwen3:4b-instruct
   max_context: 32768
   concurrency: 4
   queue: 64

@@ -23,7 +23,7 @@ func Text(content []byte) ([]byte, error) {
 func (c *Config) FilesRead() []string {
 	files := []string{c.PriceFile, c.Prompts.Guard, c.Prompts.Judge, c.Prompts.Detector, c.TLS.CertFile, c.TLS.KeyFile}
 	for _, p := range c.Providers {
-		files = append(files, p.APIKeyFile, p.CAFile)
+		files = append(files, p.APIKeyFile, p.CAFile, p.CredentialsFile)
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
@@ -43,7 +43,7 @@ func (c *Config) anchor(dir string) {
 	}
 	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Path)
 	for name, p := range c.Providers {
-		anchor(&p.APIKeyFile, &p.CAFile)
+		anchor(&p.APIKeyFile, &p.CAFile, &p.CredentialsFile)
 		c.Providers[name] = p
 	}
 }

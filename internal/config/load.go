@@ -98,7 +98,7 @@ var presetTiers = sync.OnceValue(func() map[string]map[string][]string {
 	return tiers
 })
 
-var keySources = []string{"api_key", "api_key_env", "api_key_file"}
+var keySources = []string{"api_key", "api_key_env", "api_key_file", "api_keys", "api_key_envs"}
 
 type loader struct {
 	k   *koanf.Koanf

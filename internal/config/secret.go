@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -41,7 +42,7 @@ func checkSecret(text, path string) error {
 func (c *Config) readKeys(env map[string]string) error {
 	var p problems
 	for name, provider := range c.Providers {
-		if err := provider.readKey(env); err != nil {
+		if err := cmp.Or(provider.readKey(env), provider.readMoreKeys(env), provider.readCloudKey(env)); err != nil {
 			p.add("providers.%s.%w", name, err)
 		}
 		for header, value := range provider.Headers {
@@ -83,6 +84,29 @@ func (p *Provider) readKey(env map[string]string) error {
 	}
 	if p.APIKey = trimmed(p.APIKey); strings.ContainsFunc(string(p.APIKey), unicode.IsControl) {
 		return fmt.Errorf("%s gives more than one line; it must give the key alone", field)
+	}
+	return nil
+}
+
+// readMoreKeys leaves the first of all keys in APIKey, and the others in APIKeys.
+func (p *Provider) readMoreKeys(env map[string]string) error {
+	keys := p.APIKeys
+	for i, name := range p.APIKeyEnvs {
+		if !variableName.MatchString(name) || env[name] == "" { // it is not printed, as it may be the key
+			return fmt.Errorf("api_key_envs[%d] must be the name of a variable that is set", i)
+		}
+		keys = append(keys, Secret(env[name]))
+	}
+	p.APIKeys = nil
+	for _, key := range keys {
+		switch key = trimmed(key); {
+		case strings.ContainsFunc(string(key), unicode.IsControl):
+			return errors.New("api_keys or api_key_envs gives more than one line for a key")
+		case p.APIKey == "":
+			p.APIKey = key
+		case key != "":
+			p.APIKeys = append(p.APIKeys, key)
+		}
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/local"
@@ -128,7 +129,17 @@ func (c *Config) validateModels(p *problems) {
 			p.add("%s needs `when`, and one of model, tier, level and block", key)
 		}
 	}
-	for name := range c.Prices {
+	for alias, name := range c.Aliases {
+		if name == "" || strings.EqualFold(alias, "auto") {
+			p.add("aliases.%s needs a provider/model, and a name other than auto", alias)
+		}
+		model("aliases."+alias, &name, false)
+		c.Aliases[alias] = name
+	}
+	for name, price := range c.Prices {
+		if _, err := time.Parse(time.DateOnly, price.Retires); err != nil && price.Retires != "" {
+			p.add("prices.%s.retires is %q; write a day, such as 2027-01-14", name, price.Retires)
+		}
 		if !strings.Contains(name, "/") {
 			p.add("prices.%s: write the name as provider/model", name)
 		}

@@ -39,7 +39,8 @@ type Answer struct {
 	// Usage is filled in as the answer passes. It stays nil if the provider reports none.
 	Usage *usage.Tokens
 
-	reviews map[router.Call]Review
+	reviews   map[router.Call]Review
+	citedWork int // bytes read to move citations
 }
 
 // NewAnswer starts the way back. translation may be nil.
@@ -65,7 +66,11 @@ func IsJSON(data []byte) bool {
 
 // Whole returns what the client gets for a complete body in its dialect.
 func (a *Answer) Whole(body []byte) ([]byte, error) {
-	a.ReadUsage(gjson.Get(text(body), "usage"))
+	if a.Translation != nil {
+		a.Usage = a.Translation.usage
+	} else {
+		a.ReadUsage(gjson.Get(text(body), "usage"))
+	}
 	restores := a.mayHoldMarker(body)
 	if !restores && !a.Resign && a.EchoedPrompt == "" && (a.Guard == nil || !mayHoldCall(body)) {
 		return body, nil

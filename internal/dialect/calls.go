@@ -8,7 +8,7 @@ import (
 )
 
 func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
-	noted := &Call{Call: call, Turn: at.turn}
+	noted := &Call{Call: call, Turn: at.turn, Message: at.message}
 	w.Calls = append(w.Calls, noted)
 	if w.callsByID == nil {
 		w.callsByID = make(map[string][]*Call, cap(w.Messages)/2)

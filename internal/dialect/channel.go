@@ -24,6 +24,8 @@ type Channel struct {
 	redact.Restorer
 	// Emit sends the text that was held back when the channel ends. It must be set once the channel is Holding.
 	Emit func(text string)
+
+	written strings.Builder // see Cite
 }
 
 // channelBytes is about what a Channel takes.

@@ -22,6 +22,7 @@ const (
 type Dialect struct {
 	// Name is its name in providers.*.apis and in the catalogue.
 	Name string
+	// Path is empty if no provider serves it.
 	Path string
 	// Family says whose keys and headers its clients send.
 	Family string
@@ -36,6 +37,8 @@ type Dialect struct {
 	Conversation string
 	// TokenField is the member that may hold arrays of tokens in place of text.
 	TokenField string
+	// SecretField is a member that holds credentials for the provider itself to keep, and is not scanned.
+	SecretField string
 	// FormatField is a member that describes the answer's format, under a name that holds user text elsewhere.
 	FormatField string
 
@@ -48,6 +51,10 @@ type Dialect struct {
 	AskForUsage func(*Request) []jsonscan.Edit
 	// Portable fits a body to a server that only imitates the API's maker. It also names members to drop.
 	Portable func(body jsonscan.Value) (edits []jsonscan.Edit, drop []string)
+	// SetEffort asks for the model's nearest to a reasoning effort, which may be empty. It also names members to drop.
+	SetEffort func(body jsonscan.Value, wanted string, t *Target) (edits []jsonscan.Edit, drop []string)
+	// MendHistory fits a conversation to a model's rules for reasoning, signatures, ids and the order of roles.
+	MendHistory func(body jsonscan.Value, t *Target) []jsonscan.Edit
 
 	// EditAnswer returns the edits of a whole answer, apart from restoring its markers.
 	EditAnswer func(a *Answer, root jsonscan.Value) []jsonscan.Edit

@@ -3,6 +3,7 @@ package dialect
 import (
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 )
 
@@ -15,7 +16,7 @@ func isStructural(key string, v jsonscan.Value) bool {
 	case "model", "role", "type", "status", "phase", "detail", "format", "media_type", "voice", "method",
 		"id", "call_id", "tool_call_id", "tool_use_id", "file_id", "container_id", "approval_request_id",
 		"previous_response_id", "conversation", "container", "server_label", "server_name", "tool_name", "namespace",
-		"$ref", "$schema":
+		"fallback_credit_token", "$ref", "$schema":
 	default:
 		if !isSignature(key) {
 			return false
@@ -73,8 +74,8 @@ func isToken(v jsonscan.Value) bool {
 // Reasoning that no cloud provider signed is marked for the client, so that it is
 // recognised when it comes back as history, and kept from the cloud.
 const (
-	OwnSignature       = "sluice"    // the signature of a thinking block
-	OwnReasoningPrefix = "rs_sluice" // the start of a reasoning item's id
+	OwnSignature       = translate.OwnSignature // the signature of a thinking block
+	OwnReasoningPrefix = "rs_sluice"            // the start of a reasoning item's id
 )
 
 // Signed reports whether a block must return to its provider exactly as it
@@ -85,7 +86,7 @@ func Signed(block jsonscan.Value) bool {
 		return true
 	case "thinking", "reasoning.text", "compaction", "web_search_result", "web_search_result_location":
 		for member := range block.All() {
-			if text := member.Str(); isSignature(member.Key()) && text != "" && text != OwnSignature {
+			if text := member.Str(); isSignature(member.Key()) && text != "" && !translate.IsOwnSignature(text) {
 				return true
 			}
 		}
@@ -96,7 +97,10 @@ func Signed(block jsonscan.Value) bool {
 // isOwnThought reports whether a block is reasoning that no provider signed.
 func isOwnThought(kind string, block jsonscan.Value) bool {
 	if kind != "reasoning" {
-		return kind == "thinking" && block.Get("signature").Str() == OwnSignature
+		return kind == "thinking" && translate.IsOwnSignature(block.Get("signature").Str())
+	}
+	if translate.IsOwnSignature(block.Get("encrypted_content").Str()) {
+		return true
 	}
 	// A client that stores nothing at the provider drops ids. A summary alone is of no use to any provider.
 	id := block.Get("id").Str()
@@ -113,6 +117,11 @@ func isForProvider(key string, parent jsonscan.Value) bool {
 		return parent.Get("type").Str() == "url"
 	}
 	return false
+}
+
+// isDomainSecrets reports whether a member of a container's network policy holds secrets that the provider is to send for it.
+func isDomainSecrets(key string, parent jsonscan.Value) bool {
+	return key == "domain_secrets" && parent.Get("type").Str() == "allowlist" && parent.Key() == "network_policy"
 }
 
 // withoutURLSignature blanks the signing parameters of a URL that the provider

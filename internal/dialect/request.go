@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -23,6 +24,9 @@ type Request struct {
 	State string
 	// SignedTurn is the first turn with a signed or encrypted block, or 0.
 	SignedTurn int
+	// SignedCalls says that a model signed its tool calls. Signer is that model's name, if the signature holds it.
+	SignedCalls bool
+	Signer      string
 	// Remote says that earlier turns live at the provider and are not in the body.
 	Remote bool
 	// Unstored says that those turns are an answer of sluice's own writing, which no provider has.
@@ -36,13 +40,13 @@ type Request struct {
 	Calls       []*Call
 	Definitions []Tool
 	Files       []File
+	Thoughts    []Thought
 
 	choices    int
 	schemaKeys map[string]bool       // of Definitions, once asked for
 	readsFile  map[*router.Call]bool // likewise
 	body       []byte
 	places     []place // one for each of Texts
-	thoughts   []thought
 	reserve    func(bytes int64) error
 	// A form or a file is scanned as a JSON document that stands in for it. original is what the
 	// client sent, and encode turns the edited document back into that form.
@@ -50,17 +54,17 @@ type Request struct {
 	encode   func(standIn []byte) ([]byte, error)
 }
 
-// A thought is a block of reasoning that no provider signed, and the list that holds it.
-type thought struct{ block, list jsonscan.Value }
-
 // Needs are what a model must be able to do to serve a request.
 type Needs struct {
 	Images, Audio, Files, Schema bool
 	// Thinking asks for signed or encrypted reasoning, which ties the next request to its model.
 	Thinking bool
 	// Hosted asks for a tool that the provider runs, which few models have.
-	Hosted    bool
-	MaxOutput int
+	Hosted     bool
+	ForcedTool bool // the model must call a tool
+	MaxOutput  int
+	// Effort is the reasoning effort that it asks for, "none" if it turns thinking off, or empty.
+	Effort string
 }
 
 // A Message is one entry of the conversation.
@@ -72,7 +76,7 @@ type Message struct {
 // A Call is a tool call in the conversation's history.
 type Call struct {
 	router.Call
-	Turn int
+	Turn, Message int
 	// Results are the indexes in Texts of what the tool returned.
 	Results []int
 
@@ -156,6 +160,7 @@ func RequireMessages(r *Request) error {
 }
 
 func (r *Request) readSettings() {
+	r.Needs.Effort = effortIn(r.Root)
 	for v := range r.Root.All() {
 		if !v.Exists() {
 			continue
@@ -171,6 +176,9 @@ func (r *Request) readSettings() {
 			r.readFormat(v)
 		case "text", "output_config":
 			r.readFormat(v.Get("format"))
+		case "tool_choice":
+			choice := cmp.Or(v.Str(), v.Get("mode").Str(), v.Get("allowed_tools").Get("mode").Str(), v.Get("type").Str())
+			r.Needs.ForcedTool = choice != "auto" && choice != "none"
 		case "audio":
 			r.Needs.Audio = true
 		case "web_search_options", "mcp_servers":

@@ -30,7 +30,7 @@ func FuzzEditsKeepTheBodyValid(f *testing.F) {
 				edits = append(edits, d.AskForUsage(r)...)
 			}
 			if r.CanWithhold() {
-				edits = append(r.Prune(map[int]bool{1: r.Turn > 1}, true), edits...)
+				edits = append(r.Prune(map[int]bool{1: r.Turn > 1}, func(dialect.Thought) bool { return true }), edits...)
 			}
 			for i, text := range r.Texts {
 				if text.Value != "" {

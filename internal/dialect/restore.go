@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -31,8 +32,11 @@ func (a *Answer) restore(edits []jsonscan.Edit, v jsonscan.Value, r redact.Resto
 		return edits
 	}
 	kind := v.Get("type").Str()
-	if a.IsSigned(kind, v) {
+	if skip == nil && Signed(v) || skip != nil && a.IsSigned(kind, v) {
 		return edits
+	}
+	if cited := v.Get("annotations"); cited.First().Exists() && !skip[cited] {
+		edits = a.MoveCitations(edits, cited, cmp.Or(v.Get("text").Str(), v.Get("content").Str(), v.Get("value").Str()), r)
 	}
 	if call, ok := CallIn(v); ok && len(skip) == 0 {
 		r = a.review(call).apply(r)

@@ -1,6 +1,10 @@
 package dialect
 
-import "github.com/sluice-proxy/sluice/internal/jsonscan"
+import (
+	"slices"
+
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
+)
 
 // AddText returns the edit that adds text to a member that is a string, a list of parts or absent.
 func AddText(parent jsonscan.Value, key, text string) jsonscan.Edit {
@@ -23,10 +27,9 @@ const placeholder = `{"role":"user","content":"[This exchange is private and was
 //
 // Each of turns, with its answers, calls and results, becomes one placeholder
 // exchange; a turn opens with the user's words, so the roles still alternate.
-// With thoughts, reasoning that no provider signed goes too: it may be the local
-// model's, and a provider would reject it.
-func (r *Request) Prune(turns map[int]bool, thoughts bool) []jsonscan.Edit {
-	if len(turns) == 0 && (!thoughts || len(r.thoughts) == 0) {
+// The thoughts that drop picks go too.
+func (r *Request) Prune(turns map[int]bool, drop func(Thought) bool) []jsonscan.Edit {
+	if len(turns) == 0 && !slices.ContainsFunc(r.Thoughts, drop) {
 		return nil
 	}
 	var edits []jsonscan.Edit
@@ -42,8 +45,10 @@ func (r *Request) Prune(turns map[int]bool, thoughts bool) []jsonscan.Edit {
 			edits = append(edits, m.Value.Replace(placeholder))
 		}
 	}
-	for _, t := range r.thoughts {
-		dropped[t.block], lists[t.list] = thoughts || dropped[t.block], true
+	for _, t := range r.Thoughts {
+		if drop(t) {
+			dropped[t.block], lists[t.list] = true, true
+		}
 	}
 	for list := range lists {
 		left := 0

@@ -8,6 +8,9 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/dialect/completions"
@@ -38,11 +41,18 @@ type translation struct {
 
 func translated(t testing.TB, client, server *dialect.Dialect, request string) *translation {
 	t.Helper()
-	body, x, err := dialect.Translate(client, server, []byte(request), 777)
+	body, x, err := dialect.Translate(client, server, []byte(request), target(request))
 	if err != nil {
 		t.Fatalf("%s to %s: %v", client.Name, server.Name, err)
 	}
 	return &translation{x, client, body}
+}
+
+var models = catalog.Builtin()
+
+// target returns what the catalogue knows of a request's model.
+func target(request string) *dialect.Target {
+	return &dialect.Target{Model: models.Guess("any", gjson.Get(request, "model").Str), DefaultMaxTokens: 777}
 }
 
 // Stream returns the client's events, and reads no more of the provider's than it needs for the next.

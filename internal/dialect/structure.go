@@ -1,7 +1,9 @@
 package dialect
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/router"
@@ -117,12 +119,13 @@ func (s *structure) member(v, parent jsonscan.Value, m mode) {
 	case m == asField && isSignature(key) && isToken(v) && len(v.Raw()) > minSignature:
 		s.noteSignature(key, v, s.at)
 	case m == asField && v.Kind() == jsonscan.Number && strings.Contains(key, "seed"): // skipped: one random number in ten passes a card's checksum
+	case m != asData && s.at.message < 0 && !s.isRow && isDomainSecrets(key, parent):
 	case m != asData && s.ownMedia(key, v, parent):
 	case m != asDefinition:
 		s.keyed(v, m)
 	case isStructural(key, v), key == "name" && isToken(v), isForProvider(key, parent):
 	case (key == "required" || key == "allowed_tools") && v.Kind() == jsonscan.Array && isToken(v.First()):
-	case (key == "default" || key == "examples" || key == "example" || key == "input_examples") && parent.Key() != "properties":
+	case (key == "default" || key == "examples" || key == "example" || key == "input_examples" || key == "filters") && parent.Key() != "properties":
 		s.write(v, v.Name(), asData)
 	default:
 		s.write(v, v.Name(), m)
@@ -181,4 +184,20 @@ func isPlainName(key string) bool {
 		}
 	}
 	return true
+}
+
+// isJoinedName reports whether a message's name is words with underscores for spaces, which that field cannot hold.
+func isJoinedName(name string) bool {
+	return strings.Contains(name, "_") && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) }) &&
+		!slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return len(word) > longestWord })
+}
+
+// longestWord tells a name from a token that happens to have no digit.
+const longestWord = 20
+
+// speaker reads such a name with its spaces, as detectors know names and as the conversation spells it.
+func (w *walker) speaker(name jsonscan.Value, at spot) {
+	s := structure{walker: w, at: at}
+	s.line(name.Name(), name, strings.ReplaceAll(name.Str(), "_", " "))
+	s.end()
 }

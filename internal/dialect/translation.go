@@ -11,25 +11,33 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect/sse"
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/usage"
 )
 
 // A Translation lets a client of one dialect use a model that is served in another.
 type Translation struct {
 	client, server *Dialect
 	request        *translate.Request
+	// usage is that of a whole answer. The client's dialect may have no place for all of it.
+	usage *usage.Tokens
 }
 
-// Translate returns a request's body in the server's dialect, and the Translation of its answer.
-// maxOutput is the limit to send where the server requires one and the client gave none.
-func Translate(client, server *Dialect, body []byte, maxOutput int) ([]byte, *Translation, error) {
+// Translate returns a request's body in the server's dialect, fit for the target, and the Translation of its answer.
+func Translate(client, server *Dialect, body []byte, t *Target) ([]byte, *Translation, error) {
 	if client.Client.ReadRequest == nil || server.Server.WriteRequest == nil || client == server {
 		return nil, nil, &translate.Unsupported{Field: "a " + client.Name + " request", Fix: "call it through the " + server.Name + " API"}
 	}
-	body, request, err := translate.Convert(client.Client, server.Server, body, maxOutput)
-	return body, &Translation{client, server, request}, err
+	body, request, err := translate.Convert(client.Client, server.Server, body, t)
+	if err == nil {
+		body, err = rewritten(body, func(root jsonscan.Value) []jsonscan.Edit { return server.Adapt(root, t) })
+	}
+	if err == nil {
+		body, err = server.Mend(body, t)
+	}
+	return body, &Translation{client: client, server: server, request: request}, err
 }
 
-// Omitted lists the types of optional tools that the model was not offered.
+// Omitted lists the fields and the types of optional tools that the model did not get.
 func (t *Translation) Omitted() []string { return t.request.Omitted }
 
 // Whole translates a whole answer that came with status 200.
@@ -38,22 +46,24 @@ func (t *Translation) Whole(body []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.usage = new(a.Usage)
 	return t.client.Client.Write(a)
 }
 
 // A translator turns a provider's stream into the client's events. It reads it with the same
 // Protocol that would pass it on untranslated, so the two agree on errors, calls and the end.
 type translator struct {
-	in   *Stream
-	read func(*translate.Answer, gjson.Result) error
-	out  *translate.Stream
-	err  error // io.EOF after the last event
+	in     *Stream
+	read   func(*translate.Answer, gjson.Result) error
+	out    *translate.Stream
+	halves halves
+	err    error // io.EOF after the last event
 }
 
 func (t *Translation) newTranslator() *translator {
 	r := &translator{
 		in: (&Answer{Dialect: t.server}).NewStream(), read: t.server.Server.ReadEvent,
-		out: t.client.Client.NewStream(translate.NewAnswer(t.request)),
+		out: t.client.Client.NewStream(translate.NewAnswer(t.request)), halves: halves{},
 	}
 	r.in.sink = func(e *sse.Event) {
 		if r.err == nil {
@@ -76,7 +86,11 @@ func (t *translator) take(e *sse.Event) error {
 	case len(e.Data) == 0:
 		return nil
 	case root.Kind() == jsonscan.Object:
-		if err := t.read(t.out.Answer, gjson.ParseBytes(e.Data)); err != nil {
+		data, err := t.halves.join(e)
+		if err == nil {
+			err = t.read(t.out.Answer, gjson.ParseBytes(data))
+		}
+		if err != nil {
 			return err
 		}
 	case !t.in.ended:

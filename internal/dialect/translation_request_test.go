@@ -163,7 +163,7 @@ func TestUnsupported(t *testing.T) {
 		client, upstream *dialect.Dialect
 		request, field   string
 	}{
-		{Chat, Responses, hello(`"n":1`), "chat request"},
+		{Chat, Completions, hello(`"n":1`), "chat request"},
 		{Chat, Ollama, hello(`"n":2`), "n"},
 		{Chat, Ollama, hello(`"logprobs":true`), "logprobs"},
 		{Chat, Ollama, hello(`"My Secret":1`), "unknown"},
@@ -175,7 +175,7 @@ func TestUnsupported(t *testing.T) {
 		{Chat, Messages, saying(`{"type":"file","file":{"file_id":"f"}}`), "content[0]"},
 		{Chat, Messages, hello(`"presence_penalty":1`), "presence_penalty"},
 		{Messages, Chat, hello(`"tools":[{"type":"web_search_1","name":"s"}],"tool_choice":{"type":"tool","name":"s"}`), "tool_choice"},
-		{Messages, Chat, hello(`"tools":[{"type":"bash_20250124","name":"bash"}]`), "tools[0]"},
+		{Messages, Chat, hello(`"tools":[{"type":"computer_20250124","name":"computer"}]`), "tools[0]"},
 		{Messages, Chat, hello(`"mcp_servers":[{}]`), "mcp_servers"},
 		{Messages, Chat, saying(`{"type":"image","source":{"type":"file","file_id":"f"}}`), "content[0]"},
 		{Messages, Chat, saying(`{"type":"My Secret"}`), "content[0]"},
@@ -187,7 +187,7 @@ func TestUnsupported(t *testing.T) {
 		{Completions, Chat, `{"prompt":"a","suffix":"Secret"}`, "suffix"},
 		{Completions, Chat, `{"prompt":"a","logprobs":0}`, "logprobs"},
 	} {
-		_, _, err := dialect.Translate(tc.client, tc.upstream, []byte(tc.request), 0)
+		_, _, err := dialect.Translate(tc.client, tc.upstream, []byte(tc.request), target(tc.request))
 		u, ok := errors.AsType[*translate.Unsupported](err)
 		if !ok || !strings.Contains(u.Field, tc.field) || u.Fix == "" || strings.Contains(u.Error(), "Secret") {
 			t.Errorf("%s: %v", tc.request, err)
@@ -213,7 +213,7 @@ func FuzzRequest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, request []byte) {
 		for client := range conversations {
 			for _, upstream := range servers {
-				if body, _, err := dialect.Translate(client, upstream, request, 0); err == nil && gjson.GetBytes(body, "messages.#").Int() == 0 {
+				if body, _, err := dialect.Translate(client, upstream, request, target("")); err == nil && gjson.GetBytes(body, "[messages,input].0.#").Int() == 0 {
 					t.Errorf("%s to %s: no messages in %s", client.Name, upstream.Name, body)
 				}
 			}

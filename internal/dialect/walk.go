@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -43,7 +44,7 @@ func (w *walker) root(root jsonscan.Value) {
 	defer document.end()
 	for v := range root.All() {
 		key := v.Key()
-		if isSetting(key, v) || isStructural(key, v) {
+		if isSetting(key, v) || isStructural(key, v) || key != "" && key == w.Dialect.SecretField {
 			continue
 		}
 		switch key {
@@ -193,9 +194,12 @@ func (w *walker) block(v, list jsonscan.Value, at spot) {
 	case kind == "" || kind == "text":
 	case Signed(v):
 		w.noteSigned(at)
+		if w.SignedCalls = w.SignedCalls || kind == "reasoning.encrypted"; strings.HasSuffix(kind, "thinking") {
+			w.Thoughts = append(w.Thoughts, Thought{Message: at.message, block: v, list: list})
+		}
 		return
 	case isOwnThought(kind, v):
-		w.thoughts = append(w.thoughts, thought{v, list})
+		w.noteOwnThought(v, list, at)
 	case kind == "item_reference" || kind == "compaction" && v.Get("encrypted_content").Exists():
 		w.State, w.Remote = kind, true
 	case kind == "reasoning" && v.Get("id").Exists():
@@ -259,6 +263,10 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 			if isTool := at.source == router.ToolCall || at.source == router.ToolResult; isTool && !at.inResult && isToken(member) {
 				continue
 			}
+			if v.Get("role").Exists() && isJoinedName(member.Str()) {
+				w.speaker(member, at.aside())
+				continue
+			}
 			fallthrough
 		default:
 			w.structured(member, at.aside(), asField)
@@ -275,8 +283,18 @@ func (at spot) aside() spot {
 }
 
 func (w *walker) noteSignature(key string, v jsonscan.Value, at spot) {
-	if isSignature(key) && v.Str() != "" && v.Str() != OwnSignature {
+	if isSignature(key) && v.Str() != "" && !translate.IsOwnSignature(v.Str()) {
 		w.noteSigned(at)
+		w.SignedCalls = w.SignedCalls || strings.HasPrefix(key, "thought")
+	}
+}
+
+func (w *walker) noteOwnThought(v, list jsonscan.Value, at spot) {
+	signer, sealed := translate.Signer(cmp.Or(v.Get("signature").Str(), v.Get("encrypted_content").Str()))
+	w.Thoughts = append(w.Thoughts, Thought{Message: at.message, Own: true, Signer: signer, block: v, list: list})
+	if sealed {
+		w.noteSigned(at)
+		w.SignedCalls, w.Signer = true, signer
 	}
 }
 

@@ -29,6 +29,8 @@ type Doctor struct {
 	Out io.Writer
 	// Pull, if not nil, has missing Ollama models pulled, and receives the progress bar.
 	Pull io.Writer
+	// Live runs a short tool loop on each configured model, which its provider bills.
+	Live bool
 
 	failures int
 }
@@ -67,9 +69,18 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 		d.note("local.model is not set, so private (S3) requests are refused")
 	}
 	for _, t := range models {
+		switch {
+		case t.Retired():
+			d.note("%s was retired on %s, so no request is moved to it; name another model, or set prices.%[1]s.retires to a later day", t.Name(), t.Facts.Retires)
+		case t.Facts.Retired(plan.Now().AddDate(0, 3, 0)):
+			d.note("%s retires on %s; name another model before then", t.Name(), t.Facts.Retires)
+		}
 		if !t.Priced {
 			d.note("%s has no known price, so it never counts as cheaper; add to the config: prices: {%[1]s: {input: DOLLARS, output: DOLLARS}}", t.Name())
 		}
+	}
+	if d.Live {
+		d.live(ctx, e, models)
 	}
 	if d.failures > 0 {
 		return fmt.Errorf("%d of the checks failed", d.failures)
@@ -159,6 +170,10 @@ func keySource(p *upstream.Provider) string {
 		return "$" + p.APIKeyEnv
 	case p.APIKey != "":
 		return "providers." + p.Name + ".api_key"
+	case p.Kind == config.KindVertex:
+		return "providers." + p.Name + ".credentials_file"
+	case p.AccessKeyID != "":
+		return "providers." + p.Name + ".access_key_id or $AWS_ACCESS_KEY_ID"
 	case p.HasKey():
 		return "the credential in providers." + p.Name + ".headers or base_url"
 	}
@@ -187,6 +202,13 @@ func (d *Doctor) ollamaModel(ctx context.Context, client *local.Client, t plan.T
 		return client.Check(ctx, t.Model)
 	}
 	info, err := check()
+	if errors.Is(err, local.ErrNotInstalled) && d.Pull == nil {
+		if former := client.Installed(ctx, t.Model); former != t.Model {
+			d.note("%s is not installed, so %s, which always thinks, answers in its place; run: sluice doctor --pull", t.Name(), former)
+			t.Model = former
+			info, err = check()
+		}
+	}
 	if errors.Is(err, local.ErrNotInstalled) && d.Pull != nil {
 		if err = d.pull(ctx, client, t.Model); err == nil {
 			info, err = check()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/fakecloud"
 )
 
 func examine(t *testing.T, d Doctor, yaml string) (string, error) {
@@ -90,8 +91,41 @@ func TestPullShowsProgress(t *testing.T) {
 	defer ollama.Close()
 	var bar strings.Builder
 	out, err := examine(t, Doctor{Pull: &bar}, "providers: {ollama: {base_url: "+ollama.URL+"/v1}}")
-	want(t, out+bar.String(), "ok    ollama/qwen3:4b", "pulling qwen3:4b 100%")
+	want(t, out+bar.String(), "ok    ollama/qwen3:4b-instruct", "pulling qwen3:4b-instruct 100%")
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestARetiredModelIsNamed(t *testing.T) {
+	out, _ := examine(t, Doctor{}, "providers: {ollama: null}\nlocal: {model: ''}\nrouting: {tiers: {SIMPLE: openai/gpt-5-chat}}")
+	want(t, out, "openai/gpt-5-chat was retired on 2026-07-23")
+}
+
+func TestLiveRunsAToolLoopOnEachModel(t *testing.T) {
+	cloud := &fakecloud.Cloud{Thinks: true, Script: func(r fakecloud.Request) fakecloud.Reply {
+		switch {
+		case r.Get("model").Str == "lazy":
+			return fakecloud.Reply{Text: "No."}
+		case strings.Contains(string(r.Body), liveCode):
+			return fakecloud.Reply{Text: liveCode}
+		}
+		return fakecloud.Reply{Calls: []fakecloud.Call{{Name: "get_code", Arguments: `{"reason":"asked"}`}}}
+	}}
+	server := httptest.NewServer(cloud)
+	defer server.Close()
+	yaml := fmt.Sprintf(`
+local: {model: ''}
+providers: {ollama: null, openai: {base_url: %s, api_key: k}, anthropic: {base_url: %[1]s, api_key: k}, other: {base_url: %[1]s, api_key: k}}
+routing: {tiers: {SIMPLE: [openai/gpt-6.2-sol, anthropic/claude-opus-5-5, other/deepseek-v4-pro, other/gemini-4-neon, other/lazy]}}`, server.URL+"/v1")
+	_, _ = examine(t, Doctor{}, yaml)
+	if strings.Contains(cloud.Recording(), "POST") {
+		t.Error("a model was called without Live")
+	}
+	out, err := examine(t, Doctor{Live: true}, yaml)
+	want(t, out, "ok    openai/gpt-6.2-sol completed a streamed tool loop, for $0.000", "ok    anthropic/claude-opus-5-5 completed",
+		"ok    other/deepseek-v4-pro completed", "ok    other/gemini-4-neon completed", "FAIL  other/lazy, live: it called no tool")
+	if err == nil || len(cloud.Rejections()) > 0 {
+		t.Errorf("%v, %v", err, cloud.Rejections())
 	}
 }

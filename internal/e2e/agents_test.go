@@ -98,6 +98,7 @@ func TestAnAgentsOwnPromptIsS1(t *testing.T) {
 		holds(t, "the agent's output", string(output(t, a.command(t, s, t.TempDir(), harmless))), "Done.")
 		holds(t, "the recording", s.Recording(), harmless)
 		lacks(t, "the recording", s.Recording(), "[REDACTED:")
+		lacks(t, "the log", s.logged(), `"cost":null`) // its default model has a price
 	})
 }
 
@@ -164,5 +165,45 @@ func TestAnAgentWorksThroughAChatProvider(t *testing.T) {
 			t.Errorf("the agent wrote %q: %v", got, err)
 		}
 		lacks(t, "the recording", s.Recording(), email, "POST /v1/responses", "POST /v1/messages")
+	})
+}
+
+// Each of these models rejects a tool loop that loses its reasoning or breaks its other rules.
+func TestAnAgentCompletesALoopOnModelsThatThink(t *testing.T) {
+	eachAgent(t, func(t *testing.T, a agent) {
+		for _, c := range []struct{ provider, model, returned string }{
+			{"deepseek", "deepseek-v4-pro", `"reasoning_content":"` + fakecloud.Thought},
+			{"openrouter", "google/gemini-3.8-flash", `"data":"CiQB`},
+			{"mistral", "mistral-medium-3-5", `"role":"tool"`},
+			{"openai", "gpt-6.2-sol", "_call_output"},
+			{"anthropic", "claude-opus-5-6", `"type":"tool_result"`},
+		} {
+			t.Run(c.provider, func(t *testing.T) {
+				dir := t.TempDir()
+				path, copied := writeFile(t, filepath.Join(dir, "contact.txt"), email+"\n"), filepath.Join(dir, "copy.txt")
+				// The first marker comes in the middle of the loop.
+				cloud := inTurn(
+					func(fakecloud.Request) fakecloud.Reply { return a.read(path) },
+					func(r fakecloud.Request) fakecloud.Reply { return a.write(copied, marker(r, "EMAIL")+"\n") },
+				)
+				cloud.Thinks = true
+				provider := "providers." + c.provider
+				s := start(t, setup{cloud: cloud, set: settings{
+					provider + ".base_url": serve(t, cloud) + "/v1", provider + ".api_key": "key",
+					"routers": []settings{{"when": "true", "model": c.provider + "/" + c.model}},
+				}})
+				holds(t, "the agent's output", string(output(t, a.command(t, s, dir, "Copy the contact."))), "Done.")
+				if got, err := os.ReadFile(copied); string(got) != email+"\n" {
+					t.Errorf("the agent wrote %q: %v", got, err)
+				}
+				requests := s.Requests()
+				final := requests[len(requests)-1]
+				holds(t, "the last request", string(final.Body), c.returned, `"model":"`+c.model+`"`)
+				if c.provider == "anthropic" && final.Get("thinking").Exists() { // Claude Code's own request
+					holds(t, "the last request", string(final.Body), `"signature":"Ebound`)
+				}
+				lacks(t, "the recording", s.Recording(), email)
+			})
+		}
 	})
 }

@@ -237,6 +237,9 @@ func spawn(t *testing.T, with setup) *sluice {
 	s.process = launch(t, command(t, with.env, binary, "serve", "--config", s.config, "--preset", with.preset))
 	t.Cleanup(func() {
 		s.client.CloseIdleConnections()
+		if rejected := s.Rejections(); len(rejected) > 0 {
+			t.Errorf("a provider would have refused:\n%s", strings.Join(rejected, "\n"))
+		}
 		lacks(t, "the log", s.logged(), email, phone, password, "DATA RACE", "panic")
 	})
 	return s

@@ -8,7 +8,6 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/governor"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
-	"github.com/sluice-proxy/sluice/router"
 )
 
 // govern applies the guards that act on the conversation so far.
@@ -30,14 +29,11 @@ func govern(ctx context.Context, j *Job) error {
 	if settings.Trim {
 		j.trim(ctx, rounds)
 	}
-	if first := slices.IndexFunc(rounds, func(x governor.Round) bool { return x.Turn == req.Turn }); first >= 0 && settings.Loop.Repeats > 0 {
-		switch governor.Loop(rounds[first:], settings.Loop.Repeats, settings.Loop.Window) {
-		case governor.Note:
-			j.noteLoop()
-		case governor.Stop:
-			j.Reply = governor.LoopStop
-			j.Tally.note("loop_stop")
+	for first, end := 0, 0; first < len(rounds) && settings.Loop.Repeats > 0; first = end {
+		for end < len(rounds) && rounds[end].Turn == rounds[first].Turn {
+			end++
 		}
+		j.judgeLoops(req.Calls[first:end], governor.Loops(rounds[first:end], settings.Loop.Repeats, settings.Loop.Window))
 	}
 	return ctx.Err()
 }
@@ -53,17 +49,37 @@ func (j *Job) result(call *dialect.Call) string {
 	return all.String()
 }
 
-// noteLoop puts the note after the last result, where it leaves the provider's prompt cache whole.
-func (j *Job) noteLoop() {
-	j.Tally.note("loop_note")
-	for _, i := range slices.Backward(j.Request.Calls[len(j.Request.Calls)-1].Results) {
+// judgeLoops acts on the verdicts on one turn's calls. Every result that earned a note keeps it in later requests.
+func (j *Job) judgeLoops(calls []*dialect.Call, verdicts []governor.Verdict) {
+	for i, verdict := range verdicts {
+		isLatest := calls[i] == j.Request.Calls[len(j.Request.Calls)-1] && calls[i].Turn == j.Request.Turn
+		switch {
+		case verdict == governor.None:
+		case !isLatest:
+			j.noteLoop(calls[i])
+		case verdict == governor.Stop:
+			j.Reply = governor.LoopStop
+			j.Tally.note("loop_stop")
+		default:
+			j.noteLoop(calls[i])
+			j.Tally.note("loop_note")
+		}
+	}
+}
+
+// noteLoop puts the note at the end of a call's result, or after it if that is no plain text.
+func (j *Job) noteLoop(call *dialect.Call) {
+	if len(call.Results) == 0 || j.Draft.Withheld[call.Turn] {
+		return
+	}
+	for _, i := range slices.Backward(call.Results) {
 		end := len(j.Request.Texts[i].Value)
 		if edits := j.Request.EditText(i, jsonscan.Edit{Start: end, End: end, Text: "\n\n" + governor.LoopNote}); edits != nil {
 			j.Draft.Edits = append(j.Draft.Edits, edits...)
 			return
 		}
 	}
-	j.Draft.Notes = append(j.Draft.Notes, governor.LoopNote)
+	j.Draft.Remarks = append(j.Draft.Remarks, dialect.Remark{Message: j.Request.Texts[call.Results[0]].Message, Text: governor.LoopNote})
 }
 
 func (j *Job) trim(ctx context.Context, rounds []governor.Round) {
@@ -86,45 +102,8 @@ func (j *Job) trim(ctx context.Context, rounds []governor.Round) {
 			if edits := j.Request.EditText(i, jsonscan.Edit{Start: start, End: end, Text: cut.Text}); edits != nil {
 				j.Draft.Edits = append(j.Draft.Edits, edits...)
 				j.Tally.note("trimmed")
+				j.changedSince(j.Request.Texts[i].Message, j.Request.Calls[cut.Since].Message+1)
 			}
 		}
-	}
-}
-
-// selectTools ranks by the turn's own words, so that the list stays the same within the turn.
-func (j *Job) selectTools(n int) {
-	req := j.Request
-	var query strings.Builder
-	for i := range req.Texts {
-		if t := &req.Texts[i]; t.Source == router.UserMessage && t.Turn == req.Turn && !t.FollowsCall {
-			query.WriteString(t.Value + "\n")
-		}
-	}
-	described := make([]string, len(req.Definitions))
-	for i, tool := range req.Definitions {
-		described[i] = tool.Name + "\n" + tool.Description
-	}
-	best := make([]bool, len(described))
-	for _, i := range governor.SelectTools(query.String(), described, n) {
-		best[i] = true
-	}
-	needed := map[string]bool{"": true} // a tool without a name is the provider's own
-	for _, call := range req.Calls {
-		needed[call.Name] = true
-	}
-	addStrings(needed, req.Root.Get("tool_choice"))
-	addStrings(needed, req.Root.Get("function_call"))
-	edits := req.KeepTools(func(i int) bool { return best[i] || needed[req.Definitions[i].Name] })
-	if len(edits) > 0 {
-		j.Draft.Edits = append(j.Draft.Edits, edits...)
-		j.Tally.note("tools_selected")
-	}
-}
-
-// addStrings adds every string in v, at any depth, to the set.
-func addStrings(set map[string]bool, v jsonscan.Value) {
-	set[v.Str()] = true
-	for child := range v.All() {
-		addStrings(set, child)
 	}
 }

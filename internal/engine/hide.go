@@ -42,7 +42,7 @@ func hide(ctx context.Context, j *Job) error {
 		j.Decision.Level, j.Decision.Reason = router.S2, "privacy: a value that was found before; "+j.Decision.Reason
 	}
 	if len(j.Draft.Markers) > 0 && j.engine.Config.Redact.Hint {
-		j.Draft.Hint = hint
+		j.placeHint()
 	}
 	return nil
 }
@@ -91,6 +91,7 @@ func (j *Job) spread(ctx context.Context) error {
 			known.Add(f.Kind, texts[i].Value[f.Start:f.End])
 		}
 	}
+	found := j.firstFound()
 	for i, findings := range j.Findings {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -99,7 +100,9 @@ func (j *Job) spread(ctx context.Context) error {
 		if dialect.ByModel(&texts[i]) {
 			find = known.FindRestored
 		}
-		findings = append(findings, find(texts[i].Value, findings...)...)
+		repeats := find(texts[i].Value, findings...)
+		j.noteLateFinds(i, repeats, found)
+		findings = append(findings, repeats...)
 		if !areMerged(findings) {
 			findings = detect.Merge(findings)
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
@@ -75,7 +76,7 @@ func (j *Job) Report() Report {
 		r.Converted = j.Converted(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
-		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, true), j.Draft.Markers...)) // after an error the report shows no request
+		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, func(t dialect.Thought) bool { return t.Own }), j.Draft.Markers...)) // after an error the report shows no request
 		r.Request = bytes.Join(pieces, nil)
 	}
 	return r

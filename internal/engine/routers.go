@@ -156,7 +156,7 @@ func (e *Engine) ask(name string) router.Ask {
 			return nil, err
 		}
 		defer leave()
-		answer, err := p.Models.Ask(ctx, model, system, user, schema)
+		answer, err := p.Models.Ask(ctx, p.Models.Installed(ctx, model), system, user, schema)
 		if errors.Is(err, local.ErrUnreachable) || errors.Is(err, local.ErrNotInstalled) || errors.Is(err, local.ErrCloud) {
 			err = refusal.NoLocalModel("nothing was sent, because the model detector could not read the request: %v", err)
 		}

@@ -19,8 +19,18 @@ func (reply Reply) chat(r Request, stream, withUsage bool) []byte {
 	if len(reply.Calls) > 0 {
 		finish = "tool_calls"
 	}
+	id := "call_" + rand.Text()
+	var reasoning, signedCall, signedMessage string
+	if reply.thinks {
+		reasoning = r.reasoning()
+	}
+	if reply.thinks && len(reply.Calls) > 0 {
+		signedCall, signedMessage = r.signatures(id + "0")
+	}
 	call := func(i int, arguments string) string {
-		return fmt.Sprintf(`{"index":%d,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}`, i, rand.Text(), jsonscan.Quote(reply.Calls[i].Name), jsonscan.Quote(arguments))
+		signature := signedCall
+		signedCall = "" // only the first call is signed
+		return fmt.Sprintf(`{"index":%d,"id":"%s%[1]d","type":"function","function":{"name":%[3]s,"arguments":%s}%s}`, i, id, jsonscan.Quote(reply.Calls[i].Name), jsonscan.Quote(arguments), signature)
 	}
 
 	if !stream {
@@ -28,7 +38,7 @@ func (reply Reply) chat(r Request, stream, withUsage bool) []byte {
 		for i, c := range reply.Calls {
 			calls = append(calls, call(i, c.Arguments))
 		}
-		message := `"role":"assistant","content":` + jsonscan.Quote(reply.Text)
+		message := `"role":"assistant","content":` + r.content(reply.Text, reply.thinks) + reasoning + signedMessage
 		if calls != nil {
 			message += `,"tool_calls":[` + strings.Join(calls, ",") + `]`
 		}
@@ -40,7 +50,7 @@ func (reply Reply) chat(r Request, stream, withUsage bool) []byte {
 		events = fmt.Appendf(events, "data: {%s,\"object\":\"chat.completion.chunk\",\"choices\":[{\"index\":0,\"delta\":{%s},\"finish_reason\":%s}]}\n\n", head, delta, finish)
 	}
 	size := cmp.Or(reply.Piece, 5)
-	chunk(`"role":"assistant","content":""`, "null")
+	chunk(`"role":"assistant","content":`+r.content("", reply.thinks)+reasoning, "null")
 	for piece := range slices.Chunk([]rune(reply.Text), size) {
 		chunk(`"content":`+jsonscan.Quote(string(piece)), "null")
 	}
@@ -50,7 +60,7 @@ func (reply Reply) chat(r Request, stream, withUsage bool) []byte {
 			chunk(fmt.Sprintf(`"tool_calls":[{"index":%d,"function":{"arguments":%s}}]`, i, jsonscan.Quote(string(piece))), "null")
 		}
 	}
-	chunk("", jsonscan.Quote(finish))
+	chunk(strings.TrimPrefix(signedMessage, ","), jsonscan.Quote(finish))
 	if withUsage {
 		events = fmt.Appendf(events, "data: {%s,\"object\":\"chat.completion.chunk\",\"choices\":[],%s}\n\n", head, usage)
 	}

@@ -1,5 +1,6 @@
 // Package fakecloud is a provider for the demo and for tests. It records every
-// byte that it receives, and answers with the user's last words.
+// byte that it receives, and answers with the user's last words. It refuses with a 400
+// what the provider that it plays documents as an error; see rules.go.
 package fakecloud
 
 import (
@@ -25,21 +26,28 @@ import (
 
 // A Cloud serves chat completions, Responses, Messages, completions and embeddings.
 type Cloud struct {
+	// Provider is whose rules hold for chat completions: openai, deepseek, gemini, groq, mistral or
+	// openrouter. Any other has only the common rules. Empty goes by the model's name.
+	Provider string
+	// Thinks lets the models reason and sign as the real ones do, and spend a small limit on that.
+	Thinks bool
 	// Script, if set, chooses each answer in place of Echo.
 	Script func(Request) Reply
 	// Override, if set, may answer a request itself, and reports whether it did.
 	Override func(http.ResponseWriter, *http.Request, Request) bool
 
-	mu       sync.Mutex
-	requests []Request
+	mu         sync.Mutex
+	requests   []Request
+	rejections []string
 }
 
 // A Request is what the cloud received.
 type Request struct {
-	Path   string
-	Header http.Header
-	Body   []byte
-	head   []byte
+	Path     string
+	Header   http.Header
+	Body     []byte
+	head     []byte
+	provider string
 }
 
 // Get looks a gjson path up in the body.
@@ -56,6 +64,8 @@ type Reply struct {
 	Calls []Call
 	// Piece is how many characters go into each event of a stream. 0 means 5.
 	Piece int
+
+	thinks bool
 }
 
 // A Call is a tool call with JSON arguments. A custom tool takes {"input": TEXT}.
@@ -109,6 +119,7 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	received := Request{Path: r.URL.Path, Header: r.Header.Clone(), Body: body, head: head}
+	received.provider = c.provider(received)
 	c.mu.Lock()
 	c.requests = append(c.requests, received)
 	c.mu.Unlock()
@@ -116,8 +127,13 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	if d, ok := dialects[r.URL.Path]; ok {
+	if complaint := c.complaint(received); complaint != "" {
+		w.WriteHeader(http.StatusBadRequest)
+		_, err = fmt.Fprintf(w, `{"type":"error","error":{"type":"invalid_request_error","message":%s}}`, jsonscan.Quote(complaint))
+	} else if d, ok := dialects[r.URL.Path]; ok {
 		err = c.generate(w, d, received)
+	} else if r.URL.Path == "/api/chat" {
+		_, err = io.WriteString(w, c.reply(received).ollama(received))
 	} else {
 		_, err = io.WriteString(w, otherRoute(received))
 	}
@@ -130,6 +146,8 @@ func otherRoute(r Request) string {
 	switch r.Path {
 	case "/v1/models":
 		return `{"object":"list","data":[{"id":"echo","object":"model","created":0,"owned_by":"fakecloud"}]}`
+	case "/api/show":
+		return `{"capabilities":["completion","tools"]}`
 	case "/v1/messages/count_tokens":
 		return fmt.Sprintf(`{"input_tokens":%d}`, len(r.Body)/4)
 	case "/v1/embeddings":
@@ -142,19 +160,27 @@ func otherRoute(r Request) string {
 	return `{"object":"received"}`
 }
 
-// generate writes the reply as a chat completion, and translates that into the request's dialect.
-func (c *Cloud) generate(w http.ResponseWriter, d *dialect.Dialect, r Request) error {
+func (c *Cloud) reply(r Request) Reply {
 	script := c.Script
 	if script == nil {
 		script = Echo
 	}
-	reply, stream := script(r), r.Get("stream").Bool()
-	answer := reply.chat(r, stream, d != chat.Dialect || r.Get("stream_options.include_usage").Bool())
+	reply := script(r)
+	if reply.thinks = c.Thinks && r.thinks(); reply.thinks && r.outOfRoom() {
+		return Reply{thinks: true}
+	}
+	return reply
+}
+
+// generate writes the reply as a chat completion, and translates that into the request's dialect.
+func (c *Cloud) generate(w http.ResponseWriter, d *dialect.Dialect, r Request) error {
+	reply, stream := c.reply(r), r.Get("stream").Bool()
+	answer := reply.chat(r, stream, d != chat.Dialect || r.Get("stream_options.include_usage").Bool() || r.provider == "mistral")
 	if d != chat.Dialect {
 		shape := map[*dialect.Dialect]string{
 			responses.Dialect: `"input":"-","tools":` + ownTools(r), completions.Dialect: `"prompt":"-"`, messages.Dialect: `"messages":[{"role":"user","content":"-"}]`,
 		}[d]
-		_, translation, err := dialect.Translate(d, chat.Dialect, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), 0)
+		_, translation, err := dialect.Translate(d, chat.Dialect, fmt.Appendf(nil, `{"model":%s,"stream":%t,%s}`, jsonscan.Quote(r.Get("model").Str), stream, shape), new(dialect.Target))
 		if err != nil {
 			return err
 		}
@@ -167,6 +193,9 @@ func (c *Cloud) generate(w http.ResponseWriter, d *dialect.Dialect, r Request) e
 			return err
 		}
 		answer = bytes.ReplaceAll(answer, []byte(responses.IDPrefix), []byte("resp_")) // as if it were stored
+		if reply.thinks {
+			answer = bytes.ReplaceAll(answer, []byte(`"signature":"sluice"`), fmt.Appendf(nil, `"signature":%q`, r.signatureAt(int(r.Get("messages.#").Int()))))
+		}
 	}
 	if stream {
 		w.Header().Set("Content-Type", "text/event-stream")

@@ -94,7 +94,7 @@ func TestEndlessBracketsDoNotOverflowTheStack(t *testing.T) {
 		Rate(t.Context(), call)
 		Destinations(t.Context(), call)
 		round := Round{Call: call}
-		Loop([]Round{round, round, round}, 2, 5)
+		Loops([]Round{round, round, round}, 2, 5)
 	}
 }
 

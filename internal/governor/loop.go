@@ -32,29 +32,23 @@ const (
 	LoopStop = "sluice stopped this turn: the same tool call kept returning the same result. Send a new message to go on."
 )
 
-// Loop judges the calls of the current user turn, in order. The last call earns
-// a Note once it has come with the same result repeats times, each repeat
-// within window calls, and a Stop at three times as many. A call not seen
-// before starts every count again.
-func Loop(calls []Round, repeats, window int) Verdict {
-	if repeats <= 0 || len(calls) < repeats {
-		return None
-	}
-	// Nearly always the last result is new, and no arguments need be read.
-	final := calls[len(calls)-1]
-	if repeats > 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(x Round) bool { return x.Name == final.Name && x.Result == final.Result }) {
-		return None
+// Loops judges each call of one user turn by the calls up to it, and returns nil if none repeats. A call
+// earns a Note once it has come with the same result repeats times, each repeat within window
+// calls, and a Stop at three times as many. A call not seen before starts every count again.
+func Loops(calls []Round, repeats, window int) []Verdict {
+	if repeats <= 0 || len(calls) < repeats || !mayRepeat(calls, repeats, window) {
+		return nil
 	}
 	type history struct {
 		result string
 		at     []int // where it came with that result
 	}
 	seed, seen := maphash.MakeSeed(), map[uint64]*history{}
-	var last *history
-	start := 0
+	verdicts, start := make([]Verdict, len(calls)), 0
 	for i, call := range calls {
 		key := maphash.String(seed, canonical(call.Call))
-		if last = seen[key]; last == nil {
+		last := seen[key]
+		if last == nil {
 			last, start = &history{result: call.Result}, i
 			seen[key] = last
 		} else if last.result != call.Result {
@@ -65,23 +59,35 @@ func Loop(calls []Round, repeats, window int) Verdict {
 			last.at = nil
 		}
 		last.at = append(last.at, i)
-	}
-	count, recent := 0, 0
-	for _, at := range last.at {
-		if at >= start {
-			count++
-			if at >= len(calls)-window {
-				recent++
-			}
+		countFrom := func(from int) int {
+			before, _ := slices.BinarySearch(last.at, from)
+			return len(last.at) - before
+		}
+		switch {
+		case countFrom(max(start, i+1-window)) < repeats:
+		case countFrom(start) >= 3*repeats:
+			verdicts[i] = Stop
+		default:
+			verdicts[i] = Note
 		}
 	}
-	switch {
-	case recent < repeats:
-		return None
-	case count >= 3*repeats:
-		return Stop
+	return verdicts
+}
+
+// mayRepeat is a quick look at names and results. Nearly always they differ, and no arguments need be read.
+func mayRepeat(calls []Round, repeats, window int) bool {
+	for i, call := range calls {
+		same := 0
+		for _, earlier := range calls[max(i+1-window, 0) : i+1] {
+			if earlier.Name == call.Name && earlier.Result == call.Result {
+				same++
+			}
+		}
+		if same >= repeats {
+			return true
+		}
 	}
-	return Note
+	return false
 }
 
 // canonical spells a call the same whatever its arguments' key order and spacing.

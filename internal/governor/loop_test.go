@@ -24,10 +24,10 @@ func TestLoop(t *testing.T) {
 			}
 			calls = append(calls, call)
 		}
-		if got := Loop(calls, 3, 10); got != want {
+		if got := lastVerdict(calls, 3, 10); got != want {
 			t.Errorf("%s: got %d, want %d", pattern, got, want)
 		}
-		if Loop(calls, 0, 10) != None {
+		if lastVerdict(calls, 0, 10) != None {
 			t.Errorf("%s: judged while off", pattern)
 		}
 	}
@@ -38,7 +38,14 @@ func TestLoopTellsLargeNumbersApart(t *testing.T) {
 	for i := range 9 {
 		calls = append(calls, Round{Call: router.Call{Name: "get", Arguments: `{"id":1234567890123456780` + strconv.Itoa(i) + `}`}})
 	}
-	if got := Loop(calls, 3, 10); got != None {
+	if got := lastVerdict(calls, 3, 10); got != None {
 		t.Errorf("got %d", got)
 	}
+}
+
+func lastVerdict(calls []Round, repeats, window int) Verdict {
+	if verdicts := Loops(calls, repeats, window); verdicts != nil {
+		return verdicts[len(calls)-1]
+	}
+	return None
 }

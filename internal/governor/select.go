@@ -18,47 +18,48 @@ const (
 
 const stopWords = "a an the of to in on at for from by with and or is are was be it its this that i me my we our you your can could please do does what which how"
 
-// SelectTools returns the indexes, in rising order, of the n tools whose text
-// (name and description) ranks highest for the query by BM25. Ties go to the earlier tool.
-func SelectTools(query string, tools []string, n int) []int {
-	asked := map[string]bool{}
-	for _, term := range terms(query) {
-		asked[term] = true
-	}
-	matches, lengths := make([][]string, len(tools)), make([]float64, len(tools))
-	toolsWith, mean := map[string]float64{}, 0.0
+// A ToolIndex ranks tools by their texts (name and description) with BM25.
+type ToolIndex struct {
+	counts  map[string]map[int]float64 // how often each term stands in each tool
+	lengths []float64
+	mean    float64
+}
+
+// NewToolIndex reads the tools' texts.
+func NewToolIndex(tools []string) *ToolIndex {
+	x := &ToolIndex{counts: map[string]map[int]float64{}, lengths: make([]float64, len(tools))}
 	for i, tool := range tools {
 		all := terms(tool)
-		lengths[i] = float64(len(all))
-		mean += lengths[i] / float64(len(tools))
+		x.lengths[i] = float64(len(all))
+		x.mean += x.lengths[i] / float64(len(tools))
 		for _, term := range all {
-			if asked[term] {
-				matches[i] = append(matches[i], term)
+			if x.counts[term] == nil {
+				x.counts[term] = map[int]float64{}
 			}
-		}
-		slices.Sort(matches[i])
-		for _, term := range slices.Compact(slices.Clone(matches[i])) {
-			toolsWith[term]++
+			x.counts[term][i]++
 		}
 	}
-	scores, order := make([]float64, len(tools)), make([]int, len(tools))
-	for i, found := range matches {
-		order[i] = i
-		for len(found) > 0 {
-			count := 1
-			for count < len(found) && found[count] == found[0] {
-				count++
-			}
-			rarity := math.Log(1 + (float64(len(tools))-toolsWith[found[0]]+0.5)/(toolsWith[found[0]]+0.5))
-			tf := float64(count)
-			scores[i] += rarity * tf / (tf + saturation*(1-lengthNorm+lengthNorm*lengths[i]/mean))
-			found = found[count:]
+	return x
+}
+
+// Rank returns the tools' indexes, best first, and how many of them match the query at all. Ties go to the earlier tool.
+func (x *ToolIndex) Rank(query string) (order []int, matching int) {
+	asked, scores := terms(query), make([]float64, len(x.lengths))
+	slices.Sort(asked)
+	for _, term := range slices.Compact(asked) {
+		toolsWith := float64(len(x.counts[term]))
+		rarity := math.Log(1 + (float64(len(scores))-toolsWith+0.5)/(toolsWith+0.5))
+		for i, tf := range x.counts[term] {
+			scores[i] += rarity * tf / (tf + saturation*(1-lengthNorm+lengthNorm*x.lengths[i]/x.mean))
+		}
+	}
+	for i, score := range scores {
+		if order = append(order, i); score > 0 {
+			matching++
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	order = order[:min(max(n, 0), len(order))]
-	slices.Sort(order)
-	return order
+	return order, matching
 }
 
 var hanRun = shell.Pattern(`\p{Han}+|\P{Han}+`)

@@ -21,7 +21,7 @@ func TestSelectLabelled(t *testing.T) {
 		asked, kept, sent := 0.0, 0.0, 0
 		for needed, queries := range requests {
 			for _, query := range queries {
-				chosen := SelectTools(query, tools, n)
+				chosen := selectTools(query, tools, n)
 				if asked++; slices.Contains(chosen, needed) {
 					kept++
 				}
@@ -48,8 +48,14 @@ func TestSelectTools(t *testing.T) {
 		{"Creating invoices", 1, []int{1}}, {"a query", 1, []int{2}}, {"今天天气怎么样", 1, []int{3}},
 		{"", 2, []int{0, 1}}, {"query", 2, []int{0, 2}}, {"x", 9, []int{0, 1, 2, 3, 4}}, {"x", -1, nil},
 	} {
-		if got := SelectTools(tt.query, tools, tt.n); !slices.Equal(got, tt.want) {
+		if got := selectTools(tt.query, tools, tt.n); !slices.Equal(got, tt.want) {
 			t.Errorf("%q: got %v, want %v", tt.query, got, tt.want)
 		}
 	}
+}
+
+// selectTools returns the n best tools in rising order.
+func selectTools(query string, tools []string, n int) []int {
+	order, _ := NewToolIndex(tools).Rank(query)
+	return slices.Sorted(slices.Values(order[:min(max(n, 0), len(order))]))
 }

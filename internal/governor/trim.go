@@ -15,6 +15,8 @@ import (
 type Cut struct {
 	Call, Start, End int
 	Text             string
+	// Since is the call whose result first made this one old.
+	Since int
 }
 
 const (
@@ -39,10 +41,11 @@ func Trim(ctx context.Context, calls []Round) []Cut {
 		}
 		// Only a second read within the same group of trimStep calls counts. Replacing an older
 		// result would spoil the provider's prompt cache, which costs more than it saves.
-		if readAgain(ctx, call, calls[i+1:(i/trimStep+1)*trimStep+keepWhole]) {
-			cuts = append(cuts, Cut{i, 0, len(call.Result), replacedText})
+		since := (i/trimStep+1)*trimStep + keepWhole - 1
+		if readAgain(ctx, call, calls[i+1:since+1]) {
+			cuts = append(cuts, Cut{i, 0, len(call.Result), replacedText, since})
 		} else if start, end := middle(call.Result); end-start >= minSaving {
-			cuts = append(cuts, Cut{i, start, end, fmt.Sprintf("[sluice removed %d bytes of old output]\n", end-start)})
+			cuts = append(cuts, Cut{i, start, end, fmt.Sprintf("[sluice removed %d bytes of old output]\n", end-start), since})
 		}
 	}
 	return cuts

@@ -105,6 +105,18 @@ func (v Value) Prepend(raw string) Edit {
 	return Edit{start + 1, start + 1, raw}
 }
 
+// InsertBefore adds raw to an array, before the element v.
+func (v Value) InsertBefore(raw string) Edit {
+	start, _ := v.Span()
+	return Edit{start, start, raw + ","}
+}
+
+// InsertAfter adds raw to an array, after the element v.
+func (v Value) InsertAfter(raw string) Edit {
+	_, end := v.Span()
+	return Edit{end, end, "," + raw}
+}
+
 // AppendText adds text at the end of a string.
 func (v Value) AppendText(text string) Edit {
 	_, end := v.Span()

@@ -72,6 +72,24 @@ func (c *Client) Check(ctx context.Context, model string) (Info, error) {
 	return info, nil
 }
 
+// DefaultModel answers private requests unless the configuration names another. formerDefault, which
+// always thinks, was the default before it.
+const DefaultModel, formerDefault = "qwen3:4b-instruct", "qwen3:4b"
+
+// Installed returns model, or the former default if that is installed and model is the default and is not.
+func (c *Client) Installed(ctx context.Context, model string) string {
+	if model != DefaultModel || !c.Ollama {
+		return model
+	}
+	if _, err := c.Check(ctx, model); !errors.Is(err, ErrNotInstalled) {
+		return model
+	}
+	if _, err := c.Check(ctx, formerDefault); err != nil {
+		return model
+	}
+	return formerDefault
+}
+
 func readInfo(show gjson.Result) Info {
 	facts := show.Get("model_info").Map()
 	architecture := facts["general.architecture"].Str

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/config"
@@ -23,7 +24,14 @@ type Target struct {
 	Priced, Known bool
 	// Moved says that sluice chose it in place of the model that the client named.
 	Moved bool
+	// NoThinking turns off reasoning that the client did not ask for.
+	NoThinking bool
+	// Host is the catalogue's name for its provider.
+	Host string
 }
+
+// Bills reports whether its provider gives each answer's cost in dollars.
+func (t Target) Bills() bool { return t.Host == "openrouter" }
 
 // Name returns provider/model.
 func (t Target) Name() string { return t.Provider + "/" + t.Model }
@@ -32,10 +40,17 @@ func (t Target) is(other Target) bool { return t.Provider == other.Provider && t
 
 // Cost returns the dollars for these tokens.
 func (t Target) Cost(u usage.Tokens) float64 {
-	f := t.Facts
+	f, hour := t.Facts, min(u.CacheWriteHour, u.CacheWrite)
 	return (float64(max(u.Input-u.Cached-u.CacheWrite, 0))*f.Input + float64(u.Cached)*cmp.Or(f.CachedInput, f.Input) +
-		float64(u.CacheWrite)*cmp.Or(f.CacheWrite, f.Input) + float64(u.Output)*f.Output) / 1e6
+		float64(u.CacheWrite-hour)*cmp.Or(f.CacheWrite, f.Input) + float64(hour)*cmp.Or(f.CacheWriteHour, f.CacheWrite, f.Input) +
+		float64(u.Output)*f.Output) / 1e6
 }
+
+// Now is the clock by which models retire. Tests stop it.
+var Now = time.Now
+
+// Retired reports whether the model has shut down.
+func (t Target) Retired() bool { return t.Facts.Retires != "" && t.Facts.Retired(Now()) }
 
 // cheaperThan is true only where no mix of input and output could make t cost more.
 func (t Target) cheaperThan(other Target) bool {
@@ -60,12 +75,13 @@ func loadCatalog(c *config.Config) (*catalog.Catalog, error) {
 	for name, price := range c.Prices {
 		provider, bare, _ := strings.Cut(name, "/")
 		provider = strings.ToLower(provider)
-		m, listed := models.Lookup(provider, bare)
+		host := c.Providers[provider].Host(provider)
+		m, listed := lookup(models, provider, host, bare)
 		if !listed {
 			if price.Input == nil || price.Output == nil {
 				return nil, fmt.Errorf("prices.%s needs both input and output, as the catalogue does not know this model", name)
 			}
-			m = guessFromName(models, bare)
+			m = models.Guess(host, bare)
 		}
 		m.Name = provider + "/" + bare
 		models.Add(withPrice(m, price))
@@ -73,39 +89,37 @@ func loadCatalog(c *config.Config) (*catalog.Catalog, error) {
 	return models, nil
 }
 
-// OpenAI's reasoning families, present and to come.
-var reasoningFamily = regexp.MustCompile(`^(o\d|gpt-([5-9]|[1-9]\d))`)
-
-// guessFromName returns what is known of a model from its name alone, such as one
-// that another host serves. It says nothing of price.
-func guessFromName(models *catalog.Catalog, model string) catalog.Model {
-	if hosts := models.Providers(model); len(hosts) > 0 {
-		m, _ := models.Lookup(hosts[0], model)
-		m.Input, m.Output, m.CachedInput, m.CacheWrite = 0, 0, 0, 0
-		return m
+// lookup finds a model under its provider's own name, where prices puts it, and then under the host's.
+func lookup(models *catalog.Catalog, provider, host, model string) (catalog.Model, bool) {
+	if m, ok := models.Lookup(provider, model); ok || host == provider {
+		return m, ok
 	}
-	m := catalog.Model{Tools: true, Images: true, Audio: true, Files: true, Schema: true, Reasoning: true}
-	if reasoningFamily.MatchString(model) && !strings.HasPrefix(model, "gpt-35") { // Azure's name for gpt-3.5
-		m.Rejects = []string{"max_tokens", "temperature", "top_p", "stop", "presence_penalty", "frequency_penalty"}
-	}
-	return m
+	return models.Lookup(host, model)
 }
 
 func withPrice(m catalog.Model, p config.Price) catalog.Model {
 	if p.Input != nil {
 		// The catalogue's cache prices go with its input price.
+		m.CacheWriteHour = scaled(m.CacheWriteHour, m.Input, *p.Input)
 		m.Input, m.CachedInput, m.CacheWrite = *p.Input, scaled(m.CachedInput, m.Input, *p.Input), scaled(m.CacheWrite, m.Input, *p.Input)
 	}
 	if p.Output != nil {
 		m.Output = *p.Output
 	}
 	m.CachedInput, m.CacheWrite = cmp.Or(p.CachedInput, m.CachedInput), cmp.Or(p.CacheWrite, m.CacheWrite)
+	m.CacheWriteHour, m.Retires = cmp.Or(p.CacheWriteHour, m.CacheWriteHour), cmp.Or(p.Retires, m.Retires)
 	m.Context, m.MaxOutput = cmp.Or(p.Context, m.Context), cmp.Or(p.MaxOutput, m.MaxOutput)
 	if p.Abilities != nil {
 		m.SetAbilities(p.Abilities)
 	}
 	if p.Rejects != nil {
 		m.Rejects = p.Rejects
+	}
+	if p.Quirks != nil {
+		m.Quirks = catalog.ParseQuirks(p.Quirks...)
+	}
+	if len(p.Efforts) > 0 {
+		m.Efforts = p.Efforts
 	}
 	return m
 }
@@ -125,19 +139,22 @@ func (p *Planner) Target(name string) Target {
 
 func (p *Planner) target(provider, model string) Target {
 	t := Target{Provider: provider, Model: strings.Clone(model), Local: p.config.Providers[provider].Local}
-	if t.Facts, t.Known = p.models.Lookup(provider, model); !t.Known && !t.Local {
-		t.Facts = guessFromName(p.models, model)
+	host := cmp.Or(p.hosts[provider], provider)
+	if t.Facts, t.Known = lookup(p.models, provider, host, model); !t.Known && !t.Local {
+		t.Facts = p.models.Guess(host, model)
 	}
+	t.Host = host
 	t.Priced = t.Known || t.Local // one's own hardware sends no bill
 	return t
 }
 
 // Models lists the names that a client can ask for without naming a provider's own.
 func (p *Planner) Models(provider string) []string {
-	names := []string{Auto}
+	names := append([]string{Auto}, slices.Collect(maps.Keys(p.config.Aliases))...)
 	for _, t := range p.configured {
 		names = append(names, t.Name())
 	}
 	slices.Sort(names)
-	return append(slices.Compact(names), p.models.Names(provider)...)
+	listed := slices.DeleteFunc(p.models.Names(provider), func(model string) bool { return p.target(provider, model).Retired() })
+	return append(slices.Compact(names), listed...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -22,6 +23,7 @@ const Auto = "auto"
 type Planner struct {
 	config     *config.Config
 	models     *catalog.Catalog
+	hosts      map[string]string // the catalogue's name for each provider
 	tiers      map[router.Tier][]Target
 	local      []Target // that answer S3, in order
 	configured []Target // every model that the configuration names
@@ -33,7 +35,10 @@ func New(c *config.Config) (*Planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Planner{config: c, models: models, tiers: map[router.Tier][]Target{}}
+	p := &Planner{config: c, models: models, hosts: map[string]string{}, tiers: map[router.Tier][]Target{}}
+	for name, provider := range c.Providers {
+		p.hosts[name] = provider.Host(name)
+	}
 	resolve := func(names ...string) (targets []Target) {
 		for _, name := range names {
 			if name != "" {
@@ -51,6 +56,9 @@ func New(c *config.Config) (*Planner, error) {
 	}
 	for _, r := range c.Routers {
 		resolve(r.Model)
+	}
+	for _, alias := range slices.Sorted(maps.Keys(c.Aliases)) {
+		resolve(c.Aliases[alias])
 	}
 	return p, nil
 }
@@ -110,6 +118,7 @@ func (p *Planner) Plan(q Query) (Plan, error) {
 			plan.Shadow, plan.Targets = &plan.Targets[0], p.withLocalFallback(q, named, false)
 		}
 	}
+	plan.Targets = withoutUnwantedThinking(q, named, plan.Targets)
 	for _, t := range plan.Targets {
 		if _, ok := p.config.Providers[t.Provider]; !ok {
 			return plan, refusal.BadRequest("no_provider", "this model would go to the provider %q, which is not configured; set default_provider", t.Provider)
@@ -127,6 +136,9 @@ func (q Query) isRouted(named Target, pinned bool) bool {
 func (p *Planner) named(q Query) (t Target, pinned bool) {
 	if q.Dialect.FreeForm {
 		return p.target(q.Default, q.Model), false
+	}
+	if name, ok := p.config.Aliases[q.Model]; ok {
+		return p.Target(name), true
 	}
 	if strings.EqualFold(q.Model, Auto) && q.Dialect.Generates {
 		return Target{Provider: q.Default, Model: Auto}, false
@@ -204,7 +216,7 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 	}
 	if targets = appendNew(targets, p.local...); len(targets) == 0 {
 		return nil, refusal.NoLocalModel("this request is private (S3: %s) and local.model is not set, so nothing was sent; "+
-			"install Ollama, run: ollama pull qwen3:4b, and set local.model to ollama/qwen3:4b", q.Decision.Reason)
+			"install Ollama, run: ollama pull %s, and set local.model to ollama/%[2]s", q.Decision.Reason, local.DefaultModel)
 	}
 	return targets, nil
 }

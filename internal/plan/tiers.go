@@ -3,21 +3,26 @@ package plan
 import (
 	"slices"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// simpleDefaults serve SIMPLE until the user chooses. They stay with the
-// request's own provider and accept every common parameter.
-var simpleDefaults = map[string]string{"openai": "gpt-4o-mini", "anthropic": "claude-haiku-4-5"}
+// simpleDefaults serve SIMPLE until the user chooses. They stay with the request's own provider.
+var simpleDefaults = map[string]string{"openai": "gpt-6-luna", "anthropic": "claude-haiku-4-5"}
 
 // routed picks the models of a request that may go to the cloud and is not pinned.
 func (p *Planner) routed(q Query, named Target) ([]Target, error) {
 	isAuto := named.Model == Auto
+	signer, signed := p.callSigner(q, named)
 	switch {
-	case q.Decision.Model != "" && (q.State == "" || isAuto):
+	case q.Decision.Model != "" && (q.State == "" || isAuto) && !p.Target(q.Decision.Model).Retired():
 		return []Target{p.standIn(q.Decision.Model)}, nil
+	case signed && isAuto:
+		return []Target{signer}, nil
+	case signed:
+		return appendNew([]Target{signer}, p.withLocalFallback(q, named, false)...), nil
 	case p.keepsNamed(q, named):
 		return p.withLocalFallback(q, named, false), nil
 	}
@@ -58,7 +63,10 @@ func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) [
 	}
 	listed, set := p.tiers[tier]
 	if model := simpleDefaults[named.Provider]; !set && tier == router.Simple && model != "" {
-		listed = []Target{p.standIn(named.Provider + "/" + model)}
+		// Nobody chose this model, so it must not cost the app its stop sequences.
+		if t := p.standIn(named.Provider + "/" + model); !q.Root.Get("stop").Exists() || !slices.Contains(t.Facts.Rejects, "stop") {
+			listed = []Target{t}
+		}
 	}
 	var targets []Target
 	for _, t := range listed {
@@ -88,7 +96,7 @@ func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
 	order = slices.Concat(order[at:], order[:at])
 
 	nearest := func(tiers map[router.Tier][]Target) []Target {
-		// A model with a lower limit on its answer is a last resort; the request's is cut to fit.
+		// A model that does not fit the answer is a last resort; the request's limit is cut, and the effort is the lowest.
 		for _, strict := range [...]bool{true, false} {
 			for _, tier := range order {
 				targets := slices.DeleteFunc(slices.Clone(tiers[tier]), func(t Target) bool {
@@ -118,7 +126,7 @@ func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
 
 // serves reports whether a model can take the request as it is.
 func (p *Planner) serves(q Query, t Target, tokens int) bool {
-	if !p.usable(q, t.Provider) {
+	if !p.usable(q, t.Provider) || t.Retired() || q.Needs.ForcedTool && t.Facts.Has(catalog.NoForcedTool) {
 		return false
 	}
 	if t.Local && !t.Known { // its server says what it cannot do, and the next model is tried
@@ -133,10 +141,11 @@ func (p *Planner) serves(q Query, t Target, tokens int) bool {
 	}
 	return (f.Tools || len(q.Tools) == 0 && len(q.Calls) == 0) && (f.Images || !n.Images) && (f.Audio || !n.Audio) &&
 		(f.Files || !n.Files) && (f.Schema || !n.Schema) && (f.Context == 0 || tokens <= f.Context) &&
-		(len(f.APIs) == 0 || slices.Contains(f.APIs, q.Dialect.Name)) &&
+		(len(f.APIs) == 0 || slices.Contains(f.APIs, q.Dialect.Name) || q.Model == Auto && q.Dialect.Converses()) &&
 		(!q.Dialect.Legacy || t.Model == q.Model || p.config.Routing.Rewrite != "down" || q.Model == Auto)
 }
 
+// fitsAnswer reports whether a model can give as long an answer as is asked for, and no thinking that is not.
 func fitsAnswer(q Query, t Target) bool {
-	return t.Facts.MaxOutput == 0 || q.Needs.MaxOutput <= t.Facts.MaxOutput
+	return (t.Facts.MaxOutput == 0 || q.Needs.MaxOutput <= t.Facts.MaxOutput) && (!t.Facts.AlwaysThinks() || !q.hasNoRoomToThink())
 }

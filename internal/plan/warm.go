@@ -50,7 +50,7 @@ func (p *Planner) TurnsToReplay(q Query) (turns []int) {
 		return nil
 	}
 	named, pinned := p.named(q)
-	if !q.isRouted(named, pinned) || p.keepsNamed(q, named) {
+	if !q.isRouted(named, pinned) || p.keepsNamed(q, named) && (!q.SignedCalls || !p.followsSigner(q)) {
 		return nil
 	}
 	s, current := sizeOf(q.Request), q.Turn

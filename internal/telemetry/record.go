@@ -37,6 +37,8 @@ type Record struct {
 	// Requested and Model are the provider/model that the client named and that
 	// answered. A name that may not be a model's, and so could be user text, becomes provider/other.
 	Requested, Model string
+	// Host is the catalogue's name for the provider that answered, or was to.
+	Host string
 	// Unlisted says that neither the catalogue nor the config knows Model, so metrics must not use it as a label.
 	Unlisted bool
 	// Shadow is the model that routing.shadow would have chosen, if another.

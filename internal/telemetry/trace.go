@@ -106,12 +106,25 @@ func (t *traces) add(r *Record) {
 	span.End(trace.WithTimestamp(r.Time.Add(r.Duration)))
 }
 
+// operations are the semantic conventions' names for what each route does.
+var operations = map[string]string{
+	"/v1/chat/completions": "chat", "/v1/responses": "chat", "/v1/messages": "chat", "/v1/completions": "text_completion", "/v1/embeddings": "embeddings",
+}
+
+// conventionalNames are their names for the providers that sluice calls otherwise.
+var conventionalNames = map[string]string{
+	"azure": "azure.ai.openai", "bedrock": "aws.bedrock", "gemini": "gcp.gemini", "vertex": "gcp.vertex_ai", "mistral": "mistral_ai",
+}
+
+func providerName(host string) string { return cmp.Or(conventionalNames[host], host) }
+
 func spanAttributes(r *Record) []attribute.KeyValue {
 	all := append(make([]attribute.KeyValue, 0, 24),
 		attribute.Int("http.response.status_code", r.Status), attribute.Bool("sluice.stream", r.Stream), attribute.Int("sluice.redactions", r.Redactions),
 		attribute.Int("sluice.failovers", r.Failovers), attribute.Int64("sluice.added_us", r.Added.Microseconds()))
 	for _, text := range [...][2]string{
 		{"http.route", r.Route}, {"error.type", r.Error}, {"gen_ai.request.model", r.Requested}, {"gen_ai.response.model", r.Model},
+		{"gen_ai.operation.name", operations[r.Route]}, {"gen_ai.provider.name", providerName(r.Host)},
 		{"sluice.request_id", r.ID}, {"sluice.client", r.Client}, {"sluice.level", r.Level}, {"sluice.tier", r.Tier},
 		{"sluice.reason", r.Reason}, {"sluice.shadow", r.Shadow},
 	} {

@@ -27,7 +27,7 @@ func TestSpansReachTheCollectorAtShutdown(t *testing.T) {
 	const traceID, parentID = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 	for _, parent := range []string{"00-" + traceID + "-" + parentID + "-01", "00-" + traceID + "-" + parentID + "-00", "nonsense"} {
 		r := fullRecord()
-		r.TraceParent = parent
+		r.TraceParent, r.Host = parent, "azure"
 		o.Observe(r)
 	}
 	if err := o.Close(t.Context()); err != nil || len(received) == 0 {
@@ -51,7 +51,8 @@ func TestSpansReachTheCollectorAtShutdown(t *testing.T) {
 	for _, a := range span.Attributes {
 		got[a.Key] = a.Value.GetStringValue()
 	}
-	if got["sluice.level"] != "S2" || got["gen_ai.response.model"] != "openai/gpt-4o-mini" {
+	if got["sluice.level"] != "S2" || got["gen_ai.response.model"] != "openai/gpt-4o-mini" ||
+		got["gen_ai.operation.name"] != "chat" || got["gen_ai.provider.name"] != "azure.ai.openai" {
 		t.Errorf("got %v", got)
 	}
 }

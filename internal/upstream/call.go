@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/sse"
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
@@ -36,6 +37,12 @@ func (s *sender) call(ctx context.Context, p *Provider, t plan.Target, to *diale
 		path = to.Path
 	} else if s.isDefault(p) || to.FreeForm {
 		query = s.HTTP.URL.RawQuery
+	}
+	if p.Kind == config.KindVertex && to.Family == dialect.Anthropic && to.Generates {
+		if path, body, err = forVertexClaude(path, t.Model, s.Stream, body); err != nil {
+			return nil, err
+		}
+		query = ""
 	}
 	req := &http.Request{Method: s.HTTP.Method, URL: p.URL(path, query), Header: s.header(p, translation == nil)}
 	if s.Began.IsZero() {
@@ -70,13 +77,19 @@ func (s *sender) call(ctx context.Context, p *Provider, t plan.Target, to *diale
 		r.Close()
 		return nil, r.Explain(err)
 	}
-	if r.Status >= http.StatusBadRequest {
-		p.pause(s.quota(p, t), r.Header)
-		if t.Local && local.Overflowed(r.Body) {
-			return nil, refusal.BadRequest("context_length_exceeded", "the request is too long for the local model; shorten the conversation, or raise local.max_context")
-		}
+	if r.Status >= http.StatusBadRequest && t.Local && local.Overflowed(r.Body) {
+		return nil, refusal.BadRequest("context_length_exceeded", "the request is too long for the local model; shorten the conversation, or raise local.max_context")
 	}
 	return r, nil
+}
+
+func (p *Provider) installed(ctx context.Context, model string) string {
+	if model != local.DefaultModel {
+		return model
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.limits.ConnectTimeout))
+	defer cancel()
+	return p.Models.Installed(ctx, model)
 }
 
 // readyLocal makes sure that a local model is installed and really local, and sizes its context.

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
+	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/dialect/responses"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
@@ -106,11 +109,14 @@ func (r *Request) quota(p *Provider, t plan.Target) quota {
 // try sends the request to one model, in the first dialect that it takes.
 func (s *sender) try(ctx context.Context, t plan.Target, last bool) (first *Reply, firstErr error) {
 	p := s.providers[t.Provider]
+	if t.Local && t.Moved {
+		t.Model = p.installed(ctx, t.Model)
+	}
 	if t.Local && len(s.Draft.ImagesAsText) > 0 {
 		t.Facts.Images = p.hasVision(ctx, t)
 	}
-	for i, d := range p.Dialects(s.Dialect, s.isDefault(p) || s.State != "") {
-		r, err := s.call(ctx, p, t, d, !last)
+	for i, d := range s.dialects(p, t) {
+		r, err := s.insist(ctx, p, t, d, !last)
 		refused, _ := errors.AsType[*refusal.Error](err)
 		if err == nil && !p.lacksRoute(r) || err != nil && (refused == nil || refused.Code != codeUntranslatable) {
 			return r, err
@@ -120,6 +126,50 @@ func (s *sender) try(ctx context.Context, t plan.Target, last bool) (first *Repl
 		}
 	}
 	return first, firstErr
+}
+
+// dialects returns those in which the request can reach a model, in the order to try them.
+func (r *Request) dialects(p *Provider, t plan.Target) []*dialect.Dialect {
+	if r.Signer != "" && r.Signer == t.Name() && r.Dialect != p.speaks { // only a translation can give it its signatures back
+		return []*dialect.Dialect{p.speaks}
+	}
+	all := p.Dialects(r.Dialect, r.isDefault(p) || r.State != "" && r.Signer == "")
+	if r.Dialect.Converses() && all[0] != responses.Dialect && p.servesResponses() && r.needsResponses(t) {
+		return append([]*dialect.Dialect{responses.Dialect}, all...)
+	}
+	return all
+}
+
+func (r *Request) needsResponses(t plan.Target) bool {
+	effort := r.Needs.Effort
+	if t.NoThinking {
+		effort = catalog.NoEffort
+	}
+	return slices.Equal(t.Facts.APIs, []string{responses.Dialect.Name}) ||
+		len(r.Tools) > 0 && t.Facts.Has(catalog.ToolsNeedResponses) && (t.Facts.ThinksAt(effort) || r.Needs.Thinking)
+}
+
+// insist is call, repeated where the provider's refusal has a remedy: another key, or no signed thinking.
+func (s *sender) insist(ctx context.Context, p *Provider, t plan.Target, to *dialect.Dialect, canFailOver bool) (*Reply, error) {
+	for keysLeft := len(p.APIKeys); ; {
+		key := p.key.Load()
+		r, err := s.call(ctx, p, t, to, canFailOver)
+		switch {
+		case err != nil:
+			return nil, err
+		case r.Status == http.StatusTooManyRequests && keysLeft > 0:
+			keysLeft--
+			p.key.CompareAndSwap(key, key+1) // unless another request has moved on already
+		case r.Status == http.StatusBadRequest && !s.unbound && s.Draft.changesAnything() && bytes.Contains(r.Body, []byte("bound to a different conversation")):
+			// The draft cannot foresee every change, such as a new rule in the configuration.
+			s.unbound = true
+		default:
+			if r.Status >= http.StatusBadRequest {
+				p.pause(s.quota(p, t), r.Header)
+			}
+			return r, nil
+		}
+	}
 }
 
 // lacksRoute reports whether a reply says that the provider does not serve the API at all.

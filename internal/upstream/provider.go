@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sluice-proxy/sluice/internal/config"
@@ -19,6 +20,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/dialect/messages"
 	"github.com/sluice-proxy/sluice/internal/dialect/ollama"
+	"github.com/sluice-proxy/sluice/internal/dialect/responses"
 	"github.com/sluice-proxy/sluice/internal/local"
 )
 
@@ -34,6 +36,7 @@ type Provider struct {
 	base   *url.URL
 	speaks *dialect.Dialect // unless its apis say more
 	limits config.Limits
+	key    atomic.Uint64 // counts the moves to its next key
 	health
 	queue
 }
@@ -55,6 +58,9 @@ func New(c *config.Config, transport http.RoundTripper) (Providers, error) {
 				return nil, fmt.Errorf("providers.%s.ca_file: %w", name, err)
 			}
 		}
+		if p.Transport, err = withCloudAuth(settings, p.Transport); err != nil {
+			return nil, fmt.Errorf("providers.%s.credentials_file: %w", name, err)
+		}
 		if settings.Local {
 			header := http.Header{}
 			p.Authorize(header)
@@ -71,7 +77,7 @@ func New(c *config.Config, transport http.RoundTripper) (Providers, error) {
 
 func dialectOf(p config.Provider) *dialect.Dialect {
 	switch {
-	case p.Kind == config.KindAnthropic:
+	case p.Kind == config.KindAnthropic, (p.Kind == config.KindBedrock || p.Kind == config.KindVertex) && strings.Contains(p.BaseURL, "/anthropic"):
 		return messages.Dialect
 	case p.Kind == config.KindOllama && p.Local:
 		return ollama.Dialect
@@ -136,10 +142,12 @@ func (p *Provider) Authorize(h http.Header) {
 		password, _ := user.Password()
 		(&http.Request{Header: h}).SetBasicAuth(user.Username(), password)
 	}
-	if p.APIKey != "" {
+	if n := p.key.Load() % uint64(len(p.APIKeys)+1); n > 0 {
+		p.SetKey(h, string(p.APIKeys[n-1]))
+	} else if p.APIKey != "" {
 		p.SetKey(h, string(p.APIKey))
 	}
-	if p.Kind == config.KindAnthropic && h.Get("Anthropic-Version") == "" {
+	if p.speaks.Family == dialect.Anthropic && h.Get("Anthropic-Version") == "" {
 		h.Set("Anthropic-Version", "2023-06-01")
 	}
 	for name, value := range p.Headers {
@@ -149,10 +157,10 @@ func (p *Provider) Authorize(h http.Header) {
 
 // SetKey puts a key in the header that this kind of provider reads.
 func (p *Provider) SetKey(h http.Header, key string) {
-	switch p.Kind {
-	case config.KindAnthropic:
+	switch {
+	case p.speaks.Family == dialect.Anthropic && p.Kind != config.KindVertex:
 		h.Set("X-Api-Key", key)
-	case config.KindAzure:
+	case p.Kind == config.KindAzure:
 		h.Set("Api-Key", key)
 	default:
 		h.Set("Authorization", "Bearer "+key)
@@ -160,7 +168,16 @@ func (p *Provider) SetKey(h http.Header, key string) {
 }
 
 // IsOpenAI reports whether the provider serves OpenAI's own API, with all its parameters.
-func (p *Provider) IsOpenAI() bool { return p.Name == "openai" || p.Kind == config.KindAzure }
+func (p *Provider) IsOpenAI() bool {
+	return p.Name == "openai" || p.Kind == config.KindAzure || p.base.Host == "api.openai.com"
+}
+
+func (p *Provider) servesResponses() bool {
+	if len(p.APIs) > 0 {
+		return slices.Contains(p.APIs, responses.Dialect.Name)
+	}
+	return p.IsOpenAI() || p.Kind == config.KindBedrock && p.speaks.Family == dialect.OpenAI
+}
 
 // Dialects returns those in which a request can reach the provider, in the order to try them.
 // chosen says that the client meant this provider, so its own dialect is likely to be served.
@@ -168,11 +185,11 @@ func (p *Provider) Dialects(own *dialect.Dialect, chosen bool) []*dialect.Dialec
 	switch {
 	case !own.Generates:
 		return []*dialect.Dialect{own}
-	case p.isOllama(): // only its native API can size the context
+	case p.isOllama(), own.Path == "": // only Ollama's native API can size the context
 		return []*dialect.Dialect{p.speaks}
 	case own == p.speaks || slices.Contains(p.APIs, own.Name):
 		return []*dialect.Dialect{own}
-	case len(p.APIs) > 0 || p.Local || own.Family != p.speaks.Family:
+	case len(p.APIs) > 0 || p.Local || p.Kind == config.KindVertex || own.Family != p.speaks.Family:
 		return []*dialect.Dialect{p.speaks}
 	case chosen || p.IsOpenAI() && !own.Legacy:
 		return []*dialect.Dialect{own, p.speaks}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
@@ -24,6 +25,9 @@ type Request struct {
 	OwnKey     bool
 	// Reserve is asked for the memory of a large answer that is read whole.
 	Reserve func(bytes int64) error
+
+	// unbound says that a provider has rejected the conversation's signed thinking, so that all of it is left out.
+	unbound bool
 }
 
 // A Draft holds the changes to a request's body that do not depend on its model.
@@ -33,19 +37,30 @@ type Draft struct {
 	Notes []string
 	// Withheld are the turns that become a placeholder.
 	Withheld map[int]bool
-	// Markers and the Hint that explains them are for the cloud only.
+	// Remarks are notes within the conversation, for every model.
+	Remarks []dialect.Remark
+	// Markers and the Hint that explains them are for the cloud only. A Hint whose Message is -1 joins the system prompt.
 	Markers []jsonscan.Edit
-	Hint    string
+	Hint    dialect.Remark
 	// FilesAsText is for local models only, and ImagesAsText for those of them without vision.
 	FilesAsText, ImagesAsText []jsonscan.Edit
+	// Outdated lists the messages that answered a request which began otherwise than this one does.
+	Outdated []Span
+}
+
+// A Span is the messages from From up to, but not including, To.
+type Span struct{ From, To int }
+
+func (d *Draft) changesAnything() bool {
+	return len(d.Edits)+len(d.Notes)+len(d.Withheld)+len(d.Remarks)+len(d.Markers) > 0
 }
 
 // Note returns what is added to the system prompt for a model.
 func (d *Draft) Note(t plan.Target) string {
-	if t.Local || d.Hint == "" {
+	if t.Local || d.Hint.Text == "" || d.Hint.Message >= 0 {
 		return strings.Join(d.Notes, "\n\n")
 	}
-	return strings.Join(append(slices.Clip(d.Notes), d.Hint), "\n\n")
+	return strings.Join(append(slices.Clip(d.Notes), d.Hint.Text), "\n\n")
 }
 
 // defaultAnswer is the limit for a provider that demands one. Anthropic refuses far more without a stream.
@@ -54,54 +69,66 @@ const defaultAnswer = 16384
 // encode returns the body for one model in one dialect, in pieces. If that is not
 // the client's own, it also returns the translation of the answer.
 func (r *Request) encode(p *Provider, t plan.Target, to *dialect.Dialect) ([][]byte, *dialect.Translation, error) {
-	quirks := dialect.Quirks{Rejects: t.Facts.Rejects, NoReasoning: !t.Facts.Reasoning && !t.Local, MaxOutput: t.Facts.MaxOutput, Imitation: !p.IsOpenAI()}
-	edits := r.edits(t)
+	target := &dialect.Target{Model: t.Facts, Local: t.Local, Imitation: !p.IsOpenAI(), NoThinking: t.NoThinking, DefaultMaxTokens: min(t.Facts.MaxOutput, defaultAnswer)}
+	if target.Name = t.Name(); p.NoStreamUsage && to != r.Dialect {
+		target.Rejects = append(slices.Clip(target.Rejects), "stream_options")
+	}
+	edits := r.edits(t, target, to != r.Dialect)
 	if to == r.Dialect {
-		if to.AskForUsage != nil && !p.NoStreamUsage {
+		if to.AskForUsage != nil && !p.NoStreamUsage && !slices.Contains(target.Rejects, "stream_options") {
 			edits = append(edits, to.AskForUsage(r.Request)...)
 		}
 		if t.Moved {
-			edits = append(edits, to.Adapt(r.Root, quirks)...)
+			edits = append(edits, to.Adapt(r.Root, target)...)
 		}
-		pieces, err := r.Splice(edits)
+	}
+	pieces, err := r.Splice(edits)
+	if err != nil || to == r.Dialect && !to.Mends(target) {
 		return pieces, nil, err
 	}
-
-	pieces, err := r.Splice(edits)
-	if err != nil {
-		return nil, nil, err
+	if to == r.Dialect {
+		body, err := to.Mend(bytes.Join(pieces, nil), target)
+		return [][]byte{body}, nil, err
 	}
-	body, translation, err := dialect.Translate(r.Dialect, to, bytes.Join(pieces, nil), min(t.Facts.MaxOutput, defaultAnswer))
-	if err != nil {
-		return nil, nil, err
-	}
-	root, err := jsonscan.ParseLenient(body)
-	if err != nil {
-		return nil, nil, err
-	}
-	if p.NoStreamUsage {
-		quirks.Rejects = append(slices.Clip(quirks.Rejects), "stream_options")
-	}
-	pieces, err = jsonscan.Pieces(body, to.Adapt(root, quirks))
-	return pieces, translation, err
+	body, translation, err := dialect.Translate(r.Dialect, to, bytes.Join(pieces, nil), target)
+	return [][]byte{body}, translation, err
 }
 
 // edits lists the draft's edits for a model. Of two with the same range the first
 // wins, so the model's name comes first, and cuts come before markers.
-func (r *Request) edits(t plan.Target) []jsonscan.Edit {
+func (r *Request) edits(t plan.Target, target *dialect.Target, translated bool) []jsonscan.Edit {
 	d := &r.Draft
 	edits := make([]jsonscan.Edit, 0, len(d.Edits)+len(d.Markers)+4)
 	if t.Model != r.Model && !r.Dialect.FreeForm {
 		edits = append(edits, r.Root.Set("model", jsonscan.Quote(t.Model)))
 	}
-	edits = append(append(edits, d.Edits...), r.Prune(d.Withheld, !t.Local)...)
+	edits = append(append(edits, d.Edits...), r.Prune(d.Withheld, func(thought dialect.Thought) bool { return r.drops(thought, target, translated) })...)
 	if !t.Local {
 		edits = append(edits, d.Markers...)
+		if d.Hint.Text != "" && d.Hint.Message >= 0 {
+			edits = append(edits, r.AddRemark(d.Hint, target))
+		}
 	} else {
 		edits = append(edits, d.LocalFiles(t)...)
+	}
+	for _, remark := range d.Remarks {
+		edits = append(edits, r.AddRemark(remark, target))
 	}
 	if note := d.Note(t); note != "" && r.Dialect.AddNote != nil {
 		edits = append(edits, r.Dialect.AddNote(r.Request, note))
 	}
 	return edits
+}
+
+// drops reports whether a model must not get a block of reasoning.
+func (r *Request) drops(thought dialect.Thought, t *dialect.Target, translated bool) bool {
+	switch {
+	case t.Local:
+		return false
+	case thought.Own: // it may be the local model's, so it goes back only to the cloud model that wrote it
+		return !translated || thought.Signer != t.Name
+	case r.unbound:
+		return true
+	}
+	return t.Has(catalog.BindsThinking) && slices.ContainsFunc(r.Draft.Outdated, func(s Span) bool { return s.From <= thought.Message && thought.Message < s.To })
 }

@@ -28,7 +28,7 @@ spec:
             - -c
             - (until ollama show "$MODEL" >/dev/null 2>&1 || ollama pull "$MODEL"; do sleep 5; done) & exec ollama serve
           env:
-            - {name: MODEL, value: "qwen3:4b"} # as local.model in sluice.yaml
+            - {name: MODEL, value: "qwen3:4b-instruct"} # as local.model in sluice.yaml
             - {name: HOME, value: /data}
             - {name: OLLAMA_HOST, value: "0.0.0.0:11434"}
             - {name: OLLAMA_NO_CLOUD, value: "1"}

@@ -10,6 +10,6 @@ providers:
   ollama:
     base_url: http://ollama:11434/v1
 local:
-  model: ollama/qwen3:4b # as MODEL in ollama.yaml
+  model: ollama/qwen3:4b-instruct # as MODEL in ollama.yaml
 routing:
   judge: hybrid

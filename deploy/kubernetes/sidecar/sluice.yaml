@@ -6,6 +6,6 @@ providers:
   ollama:
     base_url: http://127.0.0.1:11434/v1
 local:
-  model: ollama/qwen3:4b # as MODEL in deployment.yaml
+  model: ollama/qwen3:4b-instruct # as MODEL in deployment.yaml
 routing:
   judge: hybrid

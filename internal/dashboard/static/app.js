@@ -293,7 +293,7 @@ const SECTIONS = {
   routers: ["Custom routers", `Expressions that redirect, raise or block a request.${LAYERS}`,
     "routers:\n  - name: long\n    when: chars > 10000\n    tier: COMPLEX\n"],
   routing: ["Tiers", `The model for each tier, or a list in failover order.${LAYERS}`,
-    "routing:\n  tiers:\n    SIMPLE: openai/gpt-4o-mini\n    MEDIUM: [openai/gpt-4.1-mini, openai/gpt-4o-mini]\n"],
+    "routing:\n  tiers:\n    SIMPLE: openai/gpt-6-luna\n    MEDIUM: [openai/gpt-6.1-terra, openai/gpt-6-luna]\n"],
   guard: ["Guard prompt", "The system prompt that the local model gets with S3 requests. Empty adds none."],
   judge: ["Judge prompt", "What the local model is told when routing.judge asks it for a tier."],
   detector: ["Detector prompt", "What the local model is told when a checkpoint asks it for private values."],

@@ -17,6 +17,7 @@ type obj = translate.Object
 var Dialect = &dialect.Dialect{
 	Name: "chat", Path: "/v1/chat/completions", Family: dialect.OpenAI, Generates: true, Conversation: "messages",
 	Inspect: dialect.RequireMessages, AddNote: addNote, AskForUsage: askForUsage, Portable: portable,
+	SetEffort: setEffort, MendHistory: mendHistory,
 	EditAnswer: editAnswer, Error: errorBody, ErrorEvent: errorEvent,
 	NewProtocol: func(s *dialect.Stream) dialect.Protocol { return &stream{Stream: s, finished: map[int]bool{}} },
 	Client:      translate.Client{ReadRequest: readRequest, WriteAnswer: writeAnswer, NewWriter: newWriter},

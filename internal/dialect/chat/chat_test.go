@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/dialect/dialecttest"
@@ -42,7 +43,7 @@ func TestAStreamIsWholeOnceEveryChoiceHasFinished(t *testing.T) {
 func TestAnotherMakersServerGetsNoOpenAIHints(t *testing.T) {
 	body := []byte(`{"store":true,"max_completion_tokens":900,"messages":[{"role":"developer"}]}`)
 	root, _ := jsonscan.Parse(body)
-	got, err := jsonscan.Splice(body, chat.Dialect.Adapt(root, dialect.Quirks{Imitation: true, MaxOutput: 500}))
+	got, err := jsonscan.Splice(body, chat.Dialect.Adapt(root, &dialect.Target{Imitation: true, Model: catalog.Model{MaxOutput: 500}}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,7 @@ import (
 
 func readRequest(r *translate.Request, root gjson.Result) {
 	r.ReadSettings(root, translate.OpenAIHints+" messages tools tool_choice parallel_tool_calls max_tokens max_completion_tokens"+
-		" stop response_format reasoning_effort reasoning modalities verbosity prediction keep_alive usage cache_control")
+		" stop response_format modalities verbosity prediction keep_alive usage cache_control")
 	for _, modality := range root.Get("modalities").Array() {
 		if modality.Str != "text" {
 			r.Refuse("modalities", "ask for text only")
@@ -25,17 +25,19 @@ func readRequest(r *translate.Request, root gjson.Result) {
 		if !v.Get("function").IsObject() {
 			r.RefuseType(path, v, translate.FixTool)
 		}
-		r.AddTool(translate.ReadFunction(v.Get("function"), "parameters"))
+		t := translate.ReadFunction(v.Get("function"), "parameters")
+		t.Cache = translate.First(v, "cache_control", "function.cache_control")
+		r.AddTool(t)
 	}
 	r.ReadToolChoice(root, func(v gjson.Result) string { return v.Get("function.name").Str })
 	r.ReadFormat("response_format", root.Get("response_format"), root.Get("response_format.json_schema"))
 	r.ReadStop(root.Get("stop"))
 	r.MaxTokens = translate.First(root, "max_completion_tokens", "max_tokens").Int()
-	r.Effort = translate.First(root, "reasoning_effort", "reasoning.effort").Str
+	r.Cache = root.Get("cache_control")
 }
 
 func readMessage(r *translate.Request, path string, v gjson.Result) translate.Message {
-	m := translate.Message{Role: "tool", Parts: r.Content(path+".content", v.Get("content"), readPart)}
+	m := translate.Message{Role: "tool", Parts: translate.Cached(r.Content(path+".content", v.Get("content"), readCachedPart), v)}
 	if v.Get("role").Str == "tool" {
 		m.CallID = v.Get("tool_call_id").Str
 		return m
@@ -63,10 +65,16 @@ func readMessage(r *translate.Request, path string, v gjson.Result) translate.Me
 	return m
 }
 
+func readCachedPart(r *translate.Request, path string, v gjson.Result) []translate.Part {
+	return translate.Cached(readPart(r, path, v), v)
+}
+
 func readPart(r *translate.Request, path string, v gjson.Result) []translate.Part {
 	switch kind := v.Get("type").Str; kind {
 	case "text", "refusal":
 		return r.TextField(path, v.Get(kind))
+	case "thinking": // Mistral's, from an earlier answer
+		return nil
 	case "image_url":
 		return r.Media(translate.ImagePart, path, translate.First(v, "image_url.url", "image_url").Str, v.Get("image_url.detail").Str)
 	case "file":
@@ -80,7 +88,7 @@ func writeAnswer(a *translate.Answer) (obj, error) {
 	var calls []obj
 	for _, b := range a.Blocks {
 		if b.Kind == translate.CallBlock {
-			calls = append(calls, writeCall(translate.Call{ID: b.ID, Name: b.Name, Arguments: b.Body.String()}))
+			calls = append(calls, writeCall(translate.Call{ID: b.ID, Name: a.ToolName(b), Arguments: b.Body.String()}))
 		}
 	}
 	m := obj{"role": "assistant", "content": a.All(translate.TextBlock), "refusal": nil}
@@ -162,7 +170,7 @@ func (w *writer) End()           { w.Last(obj{"delta": obj{}}) }
 
 func (w *writer) Open(b *translate.Block) {
 	if b.Kind == translate.CallBlock {
-		w.send(obj{"tool_calls": []obj{writeCall(translate.Call{ID: b.ID, Name: b.Name}).With("index", w.callsOpened)}})
+		w.send(obj{"tool_calls": []obj{writeCall(translate.Call{ID: b.ID, Name: w.ToolName(b)}).With("index", w.callsOpened)}})
 		w.callsOpened++
 	}
 }

@@ -140,13 +140,16 @@ func (c *choiceCalls) renumbered(index int) int {
 	return index - gap
 }
 
-// Release reviews the calls of the choices that never finished.
+// Release reviews the calls of the choices that never finished, and sends their reasoning.
 func (s *stream) Release() {
 	if s.gate.busy() {
 		for _, index := range slices.Sorted(maps.Keys(s.gate.choices)) {
 			s.review(index)
 		}
 		s.sendQueue()
+	}
+	for _, choice := range slices.Sorted(maps.Keys(s.details)) {
+		s.sendDetail(choice, true)
 	}
 }
 

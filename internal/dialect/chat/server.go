@@ -2,16 +2,16 @@ package chat
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 )
 
 func writeRequest(r *translate.Request) obj {
 	out := obj{"model": r.Model, "messages": writeMessages(r)}.
-		With("max_tokens", r.MaxTokens).With("stop", r.Stop).With("reasoning_effort", translate.CommonEffort(r.Effort))
+		With("max_tokens", r.MaxTokens).With("stop", r.Stop).With("reasoning_effort", r.WantedEffort())
 	if r.Stream {
 		out["stream"], out["stream_options"] = true, obj{"include_usage": true}
 	}
@@ -61,10 +61,10 @@ func writeMessages(r *translate.Request) []obj {
 			c.Arguments = cmp.Or(c.Arguments, "{}")
 			calls = append(calls, writeCall(c))
 		}
-		if len(calls) > 0 && strings.HasPrefix(r.Model, "gemini") {
-			// Gemini wants its signature back with each turn's first call. Other dialects have no place to keep it,
-			// and this is Google's stand-in for history from elsewhere.
-			calls[0]["extra_content"] = obj{"google": obj{"thought_signature": "skip_thought_signature_validator"}}
+		if len(m.Seals) > 0 && r.Target.Has(catalog.ReasoningDetails) {
+			o["reasoning_details"] = m.Seals
+		} else if len(m.Seals) > 0 && len(calls) > 0 {
+			calls[0]["extra_content"] = m.Seals[0] // Gemini signs only the first of parallel calls
 		}
 		out = append(out, o.With("tool_calls", calls))
 
@@ -138,17 +138,19 @@ func readChoice(a *translate.Answer, v gjson.Result, field string) error {
 	case "":
 	case "length", "content_filter":
 		a.Finish = reason
+	case "model_length": // Mistral's
+		a.Finish = "length"
 	case "error", "abort", "insufficient_system_resource": // OpenRouter's, vLLM's and DeepSeek's words for giving up
 		return translate.ErrCut
 	default:
 		a.Finish = "stop" // servers disagree on when it is tool_calls, so settle decides
 	}
 	m := choice.Get(field)
-	if m.Get("content").Type == gjson.JSON {
-		return translate.ErrGarbage
-	}
 	a.Say(translate.ReasoningBlock, cmp.Or(m.Get("reasoning_content").Str, m.Get("reasoning").Str))
-	a.Say(translate.TextBlock, m.Get("content").Str)
+	if err := readContent(a, m.Get("content")); err != nil {
+		return err
+	}
+	readSeals(a, m)
 	a.Say(translate.RefusalBlock, m.Get("refusal").Str)
 	for _, c := range m.Get("tool_calls").Array() {
 		index, id, name := c.Get("index").Int(), c.Get("id").Str, c.Get("function.name").Str
@@ -163,4 +165,41 @@ func readChoice(a *translate.Answer, v gjson.Result, field string) error {
 		}
 	}
 	return nil
+}
+
+// readContent reads a string, or Mistral's list of thinking and text.
+func readContent(a *translate.Answer, content gjson.Result) error {
+	if content.Type != gjson.JSON {
+		a.Say(translate.TextBlock, content.Str)
+		return nil
+	}
+	for _, part := range content.Array() {
+		switch part.Get("type").Str {
+		case "text":
+			a.Say(translate.TextBlock, part.Get("text").Str)
+		case "thinking":
+			for _, thought := range part.Get("thinking").Array() {
+				a.Say(translate.ReasoningBlock, cmp.Or(thought.Get("text").Str, thought.Str))
+			}
+		case "reference": // it points at a tool's result, and holds no text
+		default:
+			return translate.ErrGarbage
+		}
+	}
+	return nil
+}
+
+// readSeals keeps the signatures of a message's calls, as OpenRouter or Gemini itself sends them.
+func readSeals(a *translate.Answer, message gjson.Result) {
+	if a.Request.Signer == "" {
+		return
+	}
+	for _, detail := range message.Get(`reasoning_details.#(type=="reasoning.encrypted")#`).Array() {
+		a.Seal([]byte(detail.Raw))
+	}
+	for _, call := range message.Get("tool_calls").Array() {
+		if signature := call.Get("extra_content.google.thought_signature").Str; signature != "" {
+			a.Seal(translate.Encode(obj{"google": obj{"thought_signature": signature}}))
+		}
+	}
 }

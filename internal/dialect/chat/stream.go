@@ -25,6 +25,7 @@ type stream struct {
 	indexes  callIndexes
 	head     string // the members that name the completion, for chunks of sluice's own
 	finished map[int]bool
+	details  map[int]*heldDetail // by choice
 
 	// Of the event that is being restored: its edits, and the strings that are pieces of a channel.
 	edits    []jsonscan.Edit
@@ -94,19 +95,25 @@ func (s *stream) restoreChoice(e *sse.Event, choice jsonscan.Value) {
 			s.prepareFlush(c, e)
 		}
 	}
+	const contentShape = `"delta":{"content":%s}`
+	content := func() *dialect.Channel {
+		return s.Channel(dialect.Position{Outer: index, Inner: noCall}, contentShape, s.JSONOutput)
+	}
 	push(choice.Get("text"), noCall, `"text":%s`, false)
 	for member := range choice.Get("delta").All() {
 		switch member.Key() {
 		case "content":
-			push(member, noCall, `"delta":{"content":%s}`, s.JSONOutput)
+			push(member, noCall, contentShape, s.JSONOutput)
+			content().Cite(member.Str())
 			for part := range member.All() { // Mistral may send a list of parts
-				push(part.Get("text"), noCall, `"delta":{"content":%s}`, s.JSONOutput)
+				push(part.Get("text"), noCall, contentShape, s.JSONOutput)
 				for thought := range part.Get("thinking").All() {
 					push(thought.Get("text"), noCall, `"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":%s}]}]}`, false)
 				}
 			}
-		case "reasoning_details": // OpenRouter's; of these only a summary is not signed
+		case "reasoning_details": // OpenRouter's
 			for detail := range member.All() {
+				s.restoreDetail(e, index, detail)
 				push(detail.Get("summary"), noCall, `"delta":{"reasoning_details":[{"type":"reasoning.summary","summary":%s}]}`, false)
 			}
 		case "refusal":
@@ -127,7 +134,11 @@ func (s *stream) restoreChoice(e *sse.Event, choice jsonscan.Value) {
 			}
 		}
 	}
+	if cited := choice.Get("delta").Get("annotations"); cited.First().Exists() {
+		s.edits, s.streamed = s.MoveCitationsIn(s.edits, cited, content()), append(s.streamed, cited)
+	}
 	if last {
+		s.sendDetail(index, true)
 		s.FlushOuter(index)
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func readRequest(r *translate.Request, root gjson.Result) {
-	r.ReadSettings(root, "messages system tools tool_choice max_tokens stop_sequences thinking output_config output_format"+
+	r.ReadSettings(root, "messages system tools tool_choice max_tokens stop_sequences output_config output_format"+
 		" metadata cache_control context_management service_tier speed diagnostics fallbacks fallback_credit_token")
 	for path, v := range r.Each("tools", root.Get("tools")) {
 		readTool(r, path, v)
@@ -27,8 +27,6 @@ func readRequest(r *translate.Request, root gjson.Result) {
 	r.Add(translate.Message{Role: "system", Parts: system})
 
 	r.Withdrawn = map[string]translate.Tool{}
-	readThinking(r, root.Get("thinking"))
-	r.Effort = cmp.Or(root.Get("output_config.effort").Str, r.Effort)
 	for path, v := range r.Each("messages", root.Get("messages")) {
 		readTurn(r, path, v)
 		r.Effort = cmp.Or(v.Get("output_config.effort").Str, r.Effort)
@@ -50,24 +48,16 @@ func readRequest(r *translate.Request, root gjson.Result) {
 
 func readTool(r *translate.Request, path string, v gjson.Result) {
 	if kind := v.Get("type").Str; kind != "" && kind != "custom" {
-		r.ProviderTool(path, v)
+		if t, ok := clientTool(kind, v.Get("name").Str); ok {
+			r.AddTool(t)
+		} else {
+			r.ProviderTool(path, v)
+		}
 		return
 	}
 	t := translate.ReadFunction(v, "input_schema")
 	t.Strict = false // OpenAI's strict mode rejects optional properties, which Anthropic's allows
 	r.AddTool(t)
-}
-
-func readThinking(r *translate.Request, v gjson.Result) {
-	r.NoThinking = v.Get("type").Str == "disabled"
-	switch budget := v.Get("budget_tokens").Int(); {
-	case budget >= 16384:
-		r.Effort = "high"
-	case budget >= 4096:
-		r.Effort = "medium"
-	case budget > 0:
-		r.Effort = "low"
-	}
 }
 
 // readTurn adds a turn's tool results, each as a message of its own, and then the rest of it.
@@ -77,8 +67,8 @@ func readTurn(r *translate.Request, path string, v gjson.Result) {
 	parts := r.Content(path+".content", v.Get("content"), func(r *translate.Request, path string, b gjson.Result) []translate.Part {
 		switch b.Get("type").Str {
 		case "thinking":
-			if b.Get("signature").Str == dialect.OwnSignature {
-				m.Reasoning = append(m.Reasoning, b.Get("thinking").Str...)
+			if signature := b.Get("signature").Str; translate.IsOwnSignature(signature) {
+				m.Reasoning, m.Seals = append(m.Reasoning, b.Get("thinking").Str...), append(m.Seals, r.Seals(signature)...)
 			}
 		case "redacted_thinking":
 		case "tool_use":
@@ -160,7 +150,7 @@ func writeAnswer(a *translate.Answer) (obj, error) {
 			}
 			body = "{}"
 		}
-		content = append(content, writeBlock(b, body, dialect.OwnSignature))
+		content = append(content, writeBlock(a, b, body, a.Signature(b)))
 	}
 	return message(a).With("content", content).With("stop_reason", stopReason(a)), nil
 }
@@ -172,12 +162,12 @@ func message(a *translate.Answer) obj {
 	}
 }
 
-func writeBlock(b *translate.Block, body, signature string) obj {
+func writeBlock(a *translate.Answer, b *translate.Block, body, signature string) obj {
 	switch b.Kind {
 	case translate.ReasoningBlock:
 		return obj{"type": "thinking", "thinking": body, "signature": signature}
 	case translate.CallBlock:
-		return obj{"type": "tool_use", "id": translate.SafeID(b.ID), "name": b.Name, "input": json.RawMessage(cmp.Or(body, "{}"))}
+		return obj{"type": "tool_use", "id": translate.SafeID(b.ID), "name": a.ToolName(b), "input": json.RawMessage(cmp.Or(body, "{}"))}
 	}
 	return obj{"type": "text", "text": body}
 }
@@ -211,7 +201,7 @@ func newWriter(a *translate.Answer, out *translate.Events) translate.Writer { re
 func (w writer) Begin() { w.out.Named("message_start", obj{"message": message(w.Answer)}) }
 
 func (w writer) Open(b *translate.Block) {
-	w.out.Named("content_block_start", obj{"index": b.Index, "content_block": writeBlock(b, "", "")})
+	w.out.Named("content_block_start", obj{"index": b.Index, "content_block": writeBlock(w.Answer, b, "", "")})
 }
 
 func (w writer) send(b *translate.Block, kind, field, s string) {
@@ -231,7 +221,7 @@ func (w writer) Delta(b *translate.Block, s string) {
 
 func (w writer) Close(b *translate.Block) {
 	if b.Kind == translate.ReasoningBlock {
-		w.send(b, "signature_delta", "signature", dialect.OwnSignature)
+		w.send(b, "signature_delta", "signature", w.Signature(b))
 	}
 	w.out.Named("content_block_stop", obj{"index": b.Index})
 }

@@ -13,7 +13,7 @@ type obj = translate.Object
 // Dialect describes the API.
 var Dialect = &dialect.Dialect{
 	Name: "messages", Path: "/v1/messages", Family: dialect.Anthropic, Generates: true, Conversation: "messages",
-	Inspect:    dialect.RequireMessages,
+	Inspect: dialect.RequireMessages, SetEffort: setEffort,
 	AddNote:    func(r *dialect.Request, note string) jsonscan.Edit { return dialect.AddText(r.Root, "system", note) },
 	EditAnswer: editAnswer, NewProtocol: newStream, Error: errorBody, ErrorEvent: errorEvent,
 	Client: translate.Client{ReadRequest: readRequest, WriteAnswer: writeAnswer, NewWriter: newWriter},

@@ -2,7 +2,7 @@ package messages
 
 import (
 	"cmp"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,15 +11,14 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 )
 
-// beforeEffort matches the Claude models up to 4.5, which reject an effort or adaptive thinking.
-var beforeEffort = regexp.MustCompile(`^claude-(3|[a-z]+-4(-[0-5])?(-\d{8}|-latest)?$)`)
+// defaultLimit is the max_tokens for a model whose own limit is not known.
+const defaultLimit = 4096
 
 func writeRequest(r *translate.Request) obj {
-	out := obj{"model": r.Model, "max_tokens": cmp.Or(r.MaxTokens, r.DefaultMaxTokens, 4096)}
+	out := obj{"model": r.Model, "max_tokens": cmp.Or(r.MaxTokens, int64(r.Target.DefaultMaxTokens), defaultLimit)}
 	if r.Stream {
 		out["stream"] = true
 	}
-	sampled := writeSampling(r, out)
 	if slices.ContainsFunc(r.Stop, func(s string) bool { return strings.TrimSpace(s) == "" }) {
 		r.Refuse("stop", "use stop sequences that are not only white space")
 	}
@@ -31,27 +30,34 @@ func writeRequest(r *translate.Request) obj {
 	} else if f.JSON { // Anthropic enforces only schemas that follow the strict rules
 		r.Instruct(f.Instruction())
 	}
-	if r.Effort != "" && !beforeEffort.MatchString(r.Model) {
-		config["effort"] = strings.Replace(translate.CommonEffort(r.Effort), "none", "low", 1)
-		// Thinking rules out sampling settings, and in a tool loop it must come back signed, which other formats cannot do.
-		if r.Effort != "none" && !sampled && len(r.Tools) == 0 {
-			out["thinking"] = obj{"type": "adaptive"}
-		}
+	if settings := sampling(r); !writeThinking(r, out, config) { // thinking rules them out
+		maps.Copy(out, settings)
 	}
 	out.With("output_config", config)
 	writeTools(r, out)
 	writeTurns(r, out)
+	// A tool loop sends the same start again and again. OpenAI's clients count on that being cached unasked.
+	if out.With("cache_control", r.Cache); !setsCaching(r) && slices.ContainsFunc(r.Messages, func(m translate.Message) bool { return m.Role == "tool" }) {
+		out["cache_control"] = obj{"type": "ephemeral"}
+	}
 	return out
 }
 
-// writeSampling reports whether it set anything.
-func writeSampling(r *translate.Request, out obj) bool {
+// setsCaching reports whether the client has placed breakpoints of its own. Anthropic takes only four.
+func setsCaching(r *translate.Request) bool {
+	return translate.Present(r.Cache) || slices.ContainsFunc(r.Tools, func(t translate.Tool) bool { return translate.Present(t.Cache) }) ||
+		slices.ContainsFunc(r.Messages, func(m translate.Message) bool {
+			return slices.ContainsFunc(m.Parts, func(p translate.Part) bool { return translate.Present(p.Cache) })
+		})
+}
+
+func sampling(r *translate.Request) obj {
 	for _, name := range []string{"presence_penalty", "frequency_penalty", "min_p"} {
 		if r.Sampling[name].Num != 0 {
 			r.Refuse(name, translate.FixRemove)
 		}
 	}
-	before := len(out)
+	out := obj{}
 	// 1 is both the default and the most that Anthropic takes, and its models reject the two settings together.
 	for _, name := range []string{"temperature", "top_p"} {
 		if v := r.Sampling[name]; translate.Present(v) && v.Num < 1 {
@@ -59,7 +65,7 @@ func writeSampling(r *translate.Request, out obj) bool {
 			break
 		}
 	}
-	return len(out.With("top_k", r.Sampling["top_k"])) > before
+	return out.With("top_k", r.Sampling["top_k"])
 }
 
 func writeTools(r *translate.Request, out obj) {
@@ -68,7 +74,7 @@ func writeTools(r *translate.Request, out obj) {
 	}
 	var tools []obj
 	for _, t := range r.Tools {
-		tools = append(tools, obj{"name": t.Name, "input_schema": t.Schema}.With("description", t.Description))
+		tools = append(tools, obj{"name": t.Name, "input_schema": t.Schema}.With("description", t.Description).With("cache_control", t.Cache))
 	}
 	choice := obj{"type": cmp.Or(r.Choice, "auto")}
 	if r.Forced != "" {
@@ -84,6 +90,7 @@ func writeTools(r *translate.Request, out obj) {
 
 func writeTurns(r *translate.Request, out obj) {
 	var system, turns, content []obj
+	answered := false
 	for _, m := range r.Messages {
 		role, blocks := m.Role, writeParts(r, m.Parts)
 		for _, c := range m.Calls {
@@ -91,13 +98,16 @@ func writeTurns(r *translate.Request, out obj) {
 		}
 		switch role {
 		case "system":
-			system = append(system, blocks...)
-			continue
+			if !answered {
+				system = append(system, blocks...)
+				continue
+			}
+			role = "user" // in the system prompt it would change the start of a conversation under way
+		case "assistant":
+			answered = true
 		case "tool":
 			role = "user"
-			blocks = []obj{obj{"type": "tool_result", "tool_use_id": translate.SafeID(m.CallID)}.With("content", blocks)}
-			// A tool loop sends the same start again and again. OpenAI's clients count on that being cached unasked.
-			out["cache_control"] = obj{"type": "ephemeral"}
+			blocks = []obj{writeResult(m.CallID, blocks)}
 		}
 		if len(blocks) == 0 {
 			continue
@@ -114,12 +124,24 @@ func writeTurns(r *translate.Request, out obj) {
 	out.With("system", system).With("messages", turns)
 }
 
+// writeResult moves a cache_control from a result's content to the result, where Anthropic takes it.
+func writeResult(id string, content []obj) obj {
+	result := obj{"type": "tool_result", "tool_use_id": translate.SafeID(id)}
+	for _, block := range content {
+		if control, ok := block["cache_control"]; ok {
+			result["cache_control"] = control
+			delete(block, "cache_control")
+		}
+	}
+	return result.With("content", content)
+}
+
 func writeParts(r *translate.Request, parts []translate.Part) []obj {
 	var out []obj
 	for _, p := range parts {
 		if p.Kind == translate.TextPart {
 			if strings.TrimSpace(p.Value) != "" { // a blank block is a 400
-				out = append(out, obj{"type": "text", "text": p.Value})
+				out = append(out, obj{"type": "text", "text": p.Value}.With("cache_control", p.Cache))
 			}
 			continue
 		}
@@ -133,7 +155,7 @@ func writeParts(r *translate.Request, parts []translate.Part) []obj {
 				r.Refuse(p.Path, translate.FixContent)
 			}
 		}
-		out = append(out, obj{"type": kind, "source": source})
+		out = append(out, obj{"type": kind, "source": source}.With("cache_control", p.Cache))
 	}
 	return out
 }

@@ -14,7 +14,7 @@ import (
 
 func TestAForcedCallComesBackAsACall(t *testing.T) {
 	request, translation, err := dialect.Translate(chat.Dialect, ollama.Dialect, []byte(`{"stream":true,"messages":[{"role":"user","content":"hi"}],
-		"tools":[{"function":{"name":"f","parameters":{"type":"object"}}}],"tool_choice":{"function":{"name":"f"}}}`), 0)
+		"tools":[{"function":{"name":"f","parameters":{"type":"object"}}}],"tool_choice":{"function":{"name":"f"}}}`), new(dialect.Target))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sluice-proxy/sluice/internal/catalog"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 )
@@ -18,10 +19,16 @@ func writeRequest(r *translate.Request) obj {
 		options.With(name, v)
 	}
 	out := obj{"model": r.Model, "stream": r.Stream}.With("options", options)
-	if r.NoThinking || r.Effort == "none" {
+	switch wanted := r.WantedEffort(); {
+	case wanted == catalog.NoEffort:
 		out["think"] = false
-	} else {
-		out.With("think", translate.CommonEffort(r.Effort))
+	case wanted != "":
+		out["think"] = r.Target.Effort(wanted)
+	case r.Thinking:
+		out["think"] = true
+	}
+	for i := range r.Tools {
+		r.Tools[i].Schema = withoutBooleans(r.Tools[i].Schema)
 	}
 	if r.Choice != "required" && r.Format.JSON {
 		// Ollama enforces a format without showing it to the model.

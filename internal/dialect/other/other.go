@@ -14,6 +14,13 @@ import (
 
 var openAI, anthropic = like(chat.Dialect), like(messages.Dialect)
 
+// vault stores a credential at Anthropic, for the provider to use on the client's behalf.
+var vault = func() *dialect.Dialect {
+	d := like(messages.Dialect)
+	d.SecretField = "auth"
+	return d
+}()
+
 // like returns a free-form dialect whose clients read the errors of d.
 func like(d *dialect.Dialect) *dialect.Dialect {
 	return &dialect.Dialect{
@@ -24,6 +31,9 @@ func like(d *dialect.Dialect) *dialect.Dialect {
 
 // For returns the dialect of a request to such a route.
 func For(r *http.Request) *dialect.Dialect {
+	if rest, ok := strings.CutPrefix(r.URL.Path, "/v1/vaults/"); ok && strings.Contains(rest, "/credentials") {
+		return vault
+	}
 	if r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(r.URL.Path, messages.Dialect.Path) {
 		return anthropic
 	}

@@ -2,9 +2,7 @@ package responses
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,10 +16,9 @@ const customSchema = `{"type":"object","properties":{"input":{"type":"string"}},
 
 func readRequest(r *translate.Request, root gjson.Result) {
 	r.ReadSettings(root, translate.OpenAIHints+" input instructions tools tool_choice parallel_tool_calls max_output_tokens text"+
-		" reasoning include truncation max_tool_calls context_management client_metadata access_programs")
+		" include truncation max_tool_calls context_management client_metadata access_programs")
 	readTools(r, "tools", root.Get("tools"), "")
 	r.Add(translate.Message{Role: "system", Parts: r.Content("instructions", root.Get("instructions"), readPart)})
-	r.Effort = root.Get("reasoning.effort").Str
 	if input := root.Get("input"); input.Type == gjson.String {
 		r.Add(translate.Message{Role: "user", Parts: translate.Text(input.Str)})
 	} else {
@@ -64,14 +61,10 @@ func readTools(r *translate.Request, path string, list gjson.Result, namespace s
 	}
 }
 
-// flatName names a tool for formats that have no namespaces and allow 64 characters.
+// flatName names a tool for formats that have no namespaces.
 func flatName(namespace, name string) string {
 	if namespace != "" && namespace != "functions" { // the default namespace
 		name = translate.SafeID(strings.TrimSuffix(namespace, "__")) + "__" + name
-	}
-	if len(name) > 64 {
-		sum := sha256.Sum256([]byte(name))
-		return fmt.Sprintf("%s_%x", name[:55], sum[:4])
 	}
 	return name
 }
@@ -89,8 +82,8 @@ func readItem(r *translate.Request, path string, v gjson.Result) {
 	case "", "message":
 		r.Add(translate.Message{Role: r.Role(path, v), Parts: r.Content(path+".content", v.Get("content"), readPart)})
 	case "reasoning":
-		if strings.HasPrefix(v.Get("id").Str, dialect.OwnReasoningPrefix) {
-			r.Add(translate.Message{Role: "assistant", Reasoning: []byte(v.Get("summary.0.text").Str)})
+		if signature := v.Get("encrypted_content").Str; translate.IsOwnSignature(signature) || strings.HasPrefix(v.Get("id").Str, dialect.OwnReasoningPrefix) {
+			r.Add(translate.Message{Role: "assistant", Reasoning: []byte(v.Get("summary.0.text").Str), Seals: r.Seals(signature)})
 		}
 	case "function_call":
 		called(toolName(v), v.Get("arguments").String())

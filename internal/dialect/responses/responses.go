@@ -21,12 +21,13 @@ const IDPrefix = "resp_sluice"
 // Dialect describes the API.
 var Dialect = &dialect.Dialect{
 	Name: "responses", Path: "/v1/responses", Family: dialect.OpenAI, Generates: true, Conversation: "input", FormatField: "text",
-	Inspect: inspect,
+	Inspect: inspect, SetEffort: setEffort,
 	AddNote: func(r *dialect.Request, note string) jsonscan.Edit {
 		return dialect.AddText(r.Root, "instructions", note)
 	},
 	EditAnswer: editAnswer, NewProtocol: newStream, Error: chat.Dialect.Error, ErrorEvent: errorEvent,
 	Client: translate.Client{ReadRequest: readRequest, WriteAnswer: writeAnswer, NewWriter: newWriter},
+	Server: translate.Server{WriteRequest: writeRequest, ReadAnswer: readAnswer, ReadEvent: readEvent},
 }
 
 func inspect(r *dialect.Request) error {

@@ -22,6 +22,8 @@ type stream struct {
 	scripts  map[int]bool // the output items whose input is JavaScript
 }
 
+const textDelta = "response.output_text.delta"
+
 func newStream(s *dialect.Stream) dialect.Protocol {
 	r := &stream{BlockGate: dialect.BlockGate{Stream: s}, scripts: map[int]bool{}}
 	r.Pass = r.restoreEvent
@@ -87,9 +89,11 @@ func (s *stream) restoreEvent(e *sse.Event) {
 	var streamed []jsonscan.Value
 	switch piece := root.Get("delta"); {
 	case strings.HasSuffix(kind, ".delta") && piece.Kind() == jsonscan.String && !strings.HasSuffix(kind, "audio.delta"):
-		c := s.Channel(at, kind, strings.HasSuffix(kind, "_arguments.delta") || kind == "response.output_text.delta" && s.JSONOutput)
+		c := s.Channel(at, kind, strings.HasSuffix(kind, "_arguments.delta") || kind == textDelta && s.JSONOutput)
 		c.Permit, c.Script = restorer.Permit, restorer.Script
-		edits, streamed = c.Restore(nil, piece, false), []jsonscan.Value{piece}
+		if edits, streamed = c.Restore(nil, piece, false), []jsonscan.Value{piece}; kind == textDelta {
+			c.Cite(piece.Str())
+		}
 		if c.Emit == nil && c.Holding() {
 			like := e.Clone()
 			s.Keep(len(e.Raw))
@@ -98,6 +102,12 @@ func (s *stream) restoreEvent(e *sse.Event) {
 				s.sendNumbered(like, []jsonscan.Edit{like.JSON().Set("delta", jsonscan.Quote(held))})
 			}
 		}
+	case piece.Kind() == jsonscan.Object:
+		edits, streamed = s.restoreObject(e, at)
+	case kind == "response.output_text.annotation.added":
+		edits = s.MoveCitationsIn(nil, root.Get("annotation"), s.Channel(at, textDelta, s.JSONOutput))
+	case strings.HasPrefix(root.Get("object").Str(), "thread."): // a message or a step of a thread has begun or ended
+		s.FlushAll()
 	case strings.HasSuffix(kind, ".done"):
 		if s.Flush(at); kind == "response.output_item.done" {
 			s.FlushOuter(index)

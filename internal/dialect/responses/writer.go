@@ -91,6 +91,9 @@ func finalItem(a *translate.Answer, b *translate.Block) obj {
 	item, body := emptyItem(a, b), b.Body.String()
 	switch item["type"] {
 	case "reasoning":
+		if a.Request.Signer != "" { // clients that store nothing drop the id, but return this
+			item["encrypted_content"] = a.Signature(b)
+		}
 		return item.With("summary", []obj{writePart(b, body)})
 	case "message":
 		item["content"] = []obj{writePart(b, body)}

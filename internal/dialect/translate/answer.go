@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -45,8 +46,9 @@ type Block struct {
 	ID, Name string          // of a call
 	Body     strings.Builder // the text, or a call's arguments
 
-	nesting jsonscan.Nesting // of a call's arguments
-	closed  bool             // the client has been told that it is complete
+	nesting jsonscan.Nesting  // of a call's arguments
+	seals   []json.RawMessage // of reasoning
+	closed  bool              // the client has been told that it is complete
 }
 
 // NewAnswer starts the answer to a request.
@@ -127,4 +129,10 @@ func (a *Answer) All(kind BlockKind) string {
 		}
 	}
 	return s.String()
+}
+
+// ToolName returns the name by which a client without namespaces knows a call's tool.
+func (a *Answer) ToolName(b *Block) string {
+	t, _ := a.Request.Tool(b.Name)
+	return cmp.Or(t.OwnName, b.Name)
 }

@@ -18,9 +18,10 @@ const (
 // A Part is a text, an image or a file in a message.
 type Part struct {
 	Kind   partKind
-	Value  string // the text, or the URL (often data:) of an image or file
-	Detail string // an image's resolution or a file's name
-	Path   string // where the client put it, for errors
+	Value  string       // the text, or the URL (often data:) of an image or file
+	Detail string       // an image's resolution or a file's name
+	Path   string       // where the client put it, for errors
+	Cache  gjson.Result // the cache_control that it ends a cached prefix with
 }
 
 // Content reads a string, or a list of which read turns each element into parts.
@@ -56,7 +57,7 @@ func (r *Request) Media(kind partKind, path, url, detail string) []Part {
 	if url == "" {
 		r.Refuse(path, fixInline)
 	}
-	return []Part{{kind, url, detail, path}}
+	return []Part{{Kind: kind, Value: url, Detail: detail, Path: path}}
 }
 
 // PDFURL returns OpenAI's file_data, which may be bare base64, as a data URL.
@@ -73,4 +74,12 @@ func SplitDataURL(url string) (mediaType, data string, ok bool) {
 	head, data, isBase64 := strings.Cut(rest, ";base64,")
 	mediaType, _, _ = strings.Cut(head, ";")
 	return strings.ToLower(mediaType), data, isData && isBase64
+}
+
+// Cached gives the last of parts the cache_control of v, if that has one.
+func Cached(parts []Part, v gjson.Result) []Part {
+	if control := v.Get("cache_control"); len(parts) > 0 && control.IsObject() {
+		parts[len(parts)-1].Cache = control
+	}
+	return parts
 }

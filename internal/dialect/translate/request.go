@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,23 +12,27 @@ import (
 
 // Request is what a client asks for, in no particular format.
 type Request struct {
+	Target   *Target
+	Signer   string // the target's name, if it wants its reasoning back
 	Model    string
 	Stream   bool
 	Messages []Message
 
 	Tools     []Tool
-	Omitted   []string        // the types of optional tools, such as web_search, that only the client's own provider can run
+	Omitted   []string        // hints, and optional tools such as web_search, that the target does not get
 	Withdrawn map[string]Tool // by a message; a later one may bring them back
 	Choice    string          // "", auto, none or required
 	Forced    string          // the one tool that must be called; choice is then required
 	Serial    bool            // at most one call a turn
 
-	MaxTokens, DefaultMaxTokens int64
-	Stop                        []string
-	Sampling                    map[string]gjson.Result // by the names in samplingFields
-	Effort                      string                  // none, minimal, low, medium, high, xhigh or max
-	NoThinking                  bool
-	Format                      outputFormat
+	MaxTokens            int64
+	Stop                 []string
+	Sampling             map[string]gjson.Result // by the names in samplingFields
+	Effort               string                  // none, minimal, low, medium, high, xhigh or max
+	Thinking, NoThinking bool                    // the client turned it on, or off
+	Budget               int64                   // of thinking tokens
+	Cache                gjson.Result            // a cache_control for the whole request
+	Format               outputFormat
 
 	Echo Object // settings that the client's format repeats in its answer
 	err  error
@@ -38,6 +43,7 @@ type Message struct {
 	Role      string // system, user, assistant or tool
 	Parts     []Part
 	Reasoning []byte
+	Seals     []json.RawMessage // the signatures that the target gave this message
 	Calls     []Call
 	CallID    string // the call that a tool message answers
 }
@@ -80,7 +86,7 @@ func (r *Request) Add(m Message) {
 	if n := len(r.Messages); n > 0 && r.Messages[n-1].Role == m.Role && (m.Role == "assistant" || m.Role == "system") {
 		last := &r.Messages[n-1]
 		last.Parts, last.Calls = append(last.Parts, m.Parts...), append(last.Calls, m.Calls...)
-		last.Reasoning = append(last.Reasoning, m.Reasoning...)
+		last.Reasoning, last.Seals = append(last.Reasoning, m.Reasoning...), append(last.Seals, m.Seals...)
 	} else if m.Role != "system" || len(m.Parts) > 0 {
 		r.Messages = append(r.Messages, m)
 	}
@@ -110,6 +116,14 @@ func (m *Message) Media() []Part {
 	return slices.DeleteFunc(slices.Clone(m.Parts), func(p Part) bool { return p.Kind == TextPart })
 }
 
+// Omit notes that the target does not get a field or a tool.
+func (r *Request) Omit(name string) {
+	const most = 32 // they go into a header
+	if !slices.Contains(r.Omitted, name) && len(r.Omitted) < most {
+		r.Omitted = append(r.Omitted, strings.Clone(name))
+	}
+}
+
 // check refuses what no upstream could take.
 func (r *Request) check() {
 	if len(r.Messages) == 0 {
@@ -135,7 +149,7 @@ func (r *Request) check() {
 func (r *Request) forAnswer() *Request {
 	kept := &Request{
 		Model: strings.Clone(r.Model), Choice: strings.Clone(r.Choice), Forced: strings.Clone(r.Forced),
-		Serial: r.Serial, Omitted: r.Omitted, Echo: r.Echo,
+		Serial: r.Serial, Signer: strings.Clone(r.Signer), Omitted: r.Omitted, Echo: r.Echo,
 	}
 	for _, t := range r.Tools {
 		kept.Tools = append(kept.Tools, Tool{

@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -8,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sluice-proxy/sluice/internal/catalog"
 )
 
 const maxTools = 2048
@@ -17,8 +21,9 @@ type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
 	Strict            bool
+	Cache             gjson.Result // its cache_control
 
-	// How a Responses client knows the tool.
+	// How the client knows the tool. Only Responses has kinds and namespaces.
 	Kind, Namespace, OwnName string
 }
 
@@ -63,7 +68,7 @@ func (r *Request) ProviderTool(path string, v gjson.Result) {
 		"web_search", "web_fetch", "tool_search", "image_generation", "code_interpreter", "code_execution", "advisor",
 	} {
 		if strings.HasPrefix(v.Get("type").Str, optional) {
-			r.Omitted = append(r.Omitted, optional)
+			r.Omit(optional)
 			return
 		}
 	}
@@ -94,6 +99,36 @@ func (r *Request) Force(name string) {
 	if _, ok := r.Tool(name); !ok {
 		r.Refuse("tool_choice", "force only a function that is listed in tools")
 	}
+}
+
+// fitTools gives the tools names, schemas and a choice that the target takes.
+func (r *Request) fitTools() {
+	for i := range r.Tools {
+		t := &r.Tools[i]
+		t.OwnName, t.Name = cmp.Or(t.OwnName, t.Name), ShortName(t.Name)
+		t.flatten()
+	}
+	for _, m := range r.Messages {
+		for i := range m.Calls {
+			m.Calls[i].Name = ShortName(m.Calls[i].Name)
+		}
+	}
+	if r.Forced = ShortName(r.Forced); r.Choice == "required" && r.Target.Has(catalog.NoForcedTool) {
+		r.Instruct("Answer with a call of " + cmp.Or(r.Forced, "one of your tools") + ", and with nothing else.")
+		r.Choice, r.Forced = "auto", ""
+		r.Omit("tool_choice")
+	}
+}
+
+// ShortName returns a tool's name or a call's id in the characters and the length that every provider allows.
+func ShortName(name string) string {
+	const longest, hashed = 64, len("_0123abcd")
+	safe := SafeID(name)
+	if safe == name && len(name) <= longest {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s_%x", safe[:min(len(safe), longest-hashed)], sum[:4])
 }
 
 // A Call is a tool call in the conversation's history.

@@ -3,8 +3,8 @@
 // A dialect's [Client] reads a request into that form and writes the answer from it; a dialect's [Server] does
 // the opposite. So each dialect is written once for each side, not once for each pair.
 //
-// A field that would change the answer and has no counterpart is an [Unsupported] error. Only hints (caching,
-// metadata, service tiers, another provider's sealed reasoning) are left out, and the tools in [Request.Omitted].
+// A field that the app would miss in the answer, and that has no counterpart, is an [Unsupported] error. An API's own hints
+// (metadata, service tiers, another provider's sealed reasoning) are left out, and so is what [Request.Omitted] names.
 package translate
 
 import (
@@ -36,15 +36,19 @@ var (
 )
 
 // Convert translates a request's body, and returns with it what is needed to translate the answer.
-// maxOutput is the limit to send where the server requires one and the client gave none.
-func Convert(from Client, to Server, body []byte, maxOutput int) ([]byte, *Request, error) {
+func Convert(from Client, to Server, body []byte, target *Target) ([]byte, *Request, error) {
 	root, ok := parseObject(body)
 	if !ok {
 		return nil, nil, errors.New("the request is not a JSON object")
 	}
-	r := &Request{Model: root.Get("model").Str, Stream: root.Get("stream").Bool(), DefaultMaxTokens: int64(maxOutput)}
+	r := &Request{Model: root.Get("model").Str, Stream: root.Get("stream").Bool(), Target: target}
+	if target.WantsReasoningBack() {
+		r.Signer = target.Name
+	}
 	from.ReadRequest(r, root)
 	r.check()
+	r.pairCalls()
+	r.fitTools()
 	out := to.WriteRequest(r)
 	if r.err != nil {
 		return nil, nil, r.err
