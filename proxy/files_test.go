@@ -206,7 +206,8 @@ func TestWhatCannotBeReadFollowsThePolicy(t *testing.T) {
 	succeed(t, err)
 	succeed(t, archive.Close())
 	files := map[string]string{
-		"damaged": "%PDF-1.4 ...", "nested": nested, "128 MiB": large.String(), "500 pages": pdf(make([]string, 501)...), "format": "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00",
+		"damaged": "%PDF-1.4 ...", "is damaged": strings.TrimSuffix(pdf("cut off"), "%%EOF\n"), "blank": pdf(""),
+		"nested": nested, "128 MiB": large.String(), "500 pages": pdf(make([]string, 501)...), "format": "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00",
 	}
 	for policy, want := range map[string]string{"allow": "200 S1 Unscanned=1", "local": "200 S3 Converted=1 Unscanned=1", "block": "403 S1 Unscanned=1"} {
 		r := newRig(t, "privacy: {unscannable: "+policy+"}")

@@ -26,6 +26,11 @@ func (f *File) textType() string {
 // InPart reports whether the file is a part of a message, which a model is to read.
 func (f *File) InPart() bool { return f.textType() != "" }
 
+// InImagePart reports whether that part is an image's, which a model with vision takes as it is.
+func (f *File) InImagePart() bool {
+	return f.InPart() && strings.Contains(f.part.Get("type").Str(), "image")
+}
+
 // AsText returns the edits that put text in the file's place, in the nearest form that its API has.
 // markers are the request's other edits, which hide values in the file's name too.
 func (f *File) AsText(text string, markers []jsonscan.Edit) ([]jsonscan.Edit, error) {

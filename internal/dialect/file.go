@@ -69,6 +69,10 @@ func (r *Request) SetText(f *File, text string, whole bool) error {
 func (w *walker) pastedMail(v jsonscan.Value, at spot) {
 	holder := len(w.places) - 1
 	for _, p := range extract.FindMail(w.Texts[holder].Value) {
+		const valuesPerFile = 8 // what it takes in memory
+		if w.meter.count(valuesPerFile) != nil {
+			return
+		}
 		w.places[holder].holdsFiles = true
 		w.addFile(File{Pasted: true, form: inText, value: v, start: p.Start, end: p.End, data: p.Data}, at)
 	}

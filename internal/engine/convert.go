@@ -82,7 +82,7 @@ func convertForLocal(_ context.Context, j *Job) error {
 		var edits []jsonscan.Edit
 		var err error
 		switch {
-		case j.Draft.Withheld[j.Request.Texts[f.Text].Turn], d.Text == "" && (d.Format == extract.Image || f.Pasted):
+		case j.Draft.Withheld[j.Request.Texts[f.Text].Turn], d.Text == "" && (f.InImagePart() || f.Pasted):
 			continue
 		case f.Pasted:
 			edits, err = f.AsText(withNotice(d.Text, d), nil)
@@ -94,7 +94,7 @@ func convertForLocal(_ context.Context, j *Job) error {
 		if err != nil {
 			return err
 		}
-		if d.Format == extract.Image {
+		if d.Format == extract.Image && f.InImagePart() {
 			j.Draft.ImagesAsText = append(j.Draft.ImagesAsText, edits...)
 		} else {
 			j.Draft.FilesAsText = append(j.Draft.FilesAsText, edits...)

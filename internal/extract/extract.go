@@ -33,6 +33,7 @@ const (
 // Why a file, or a part of it, was not read.
 const (
 	Damaged     = "it is damaged"
+	blankPages  = "its pages are blank or damaged"
 	locked      = "it is locked with a password"
 	unknown     = "its format or encoding is not one that sluice reads"
 	noOCR       = "it has pictures, and Tesseract is not installed or files.ocr is off"

@@ -19,16 +19,21 @@ func (r *reading) html(data []byte) {
 			return
 		case html.TextToken:
 			if !inStyle {
-				out.text(strings.NewReplacer("\r", "", "\n", " ").Replace(token.Data))
+				out.text(strings.ReplaceAll(token.Data, "\n", " "))
 			}
 		case html.CommentToken:
 			out.note("Comment", token.Data)
 		case html.StartTagToken, html.SelfClosingTagToken:
 			inStyle = token.Data == "style"
 			r.htmlAttributes(&out, token.Attr)
+			if htmlRoles[token.Data] == cell { // the one before need not have been closed
+				out.close(cell)
+			}
 			out.open(htmlRoles[token.Data], "")
 		case html.EndTagToken:
-			inStyle = false
+			if inStyle = false; token.Data == "tr" {
+				out.close(cell)
+			}
 			out.close(htmlRoles[token.Data])
 		}
 	}

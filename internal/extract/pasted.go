@@ -40,7 +40,7 @@ func isMail(data []byte) bool {
 // base64 or quoted-printable. They are taken one by one, since a pasted mail may be cut off
 // anywhere, and the user's own words stand around it.
 func FindMail(text string) (passages []Passage) {
-	if !strings.Contains(text, "?=") && !strings.Contains(text, "-Encoding:") && !strings.Contains(text, "-encoding:") {
+	if !mayHoldMail(text) {
 		return nil
 	}
 	for l := (&lines{text: text}); l.at < len(text); {
@@ -57,6 +57,12 @@ func FindMail(text string) (passages []Passage) {
 		}
 	}
 	return passages
+}
+
+// mayHoldMail is asked of nearly every text in every request, so it turns most away in two quick passes.
+func mayHoldMail(text string) bool {
+	has := func(part string) bool { return strings.Contains(text, part) }
+	return has("?=") && has("=?") || has("ncoding:") && (has("ransfer-Encoding:") || has("ransfer-encoding:"))
 }
 
 func encodedFields(l *lines) (passages []Passage) {

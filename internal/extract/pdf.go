@@ -40,7 +40,9 @@ func (r *reading) pdf(data []byte) (err error) {
 	}
 	f := pdfFile{r, lib, opened.Document}
 	err = errors.Join(f.allPages(), f.properties(), f.bookmarks(), f.scripts(), f.xfa(), f.attachments())
-	r.xmp(data)
+	if r.xmp(data); !bytes.Contains(data[max(len(data)-4096, 0):], []byte("%%EOF")) { // PDFium reads what it can of a file that was cut off, and says nothing
+		r.skip(Damaged)
+	}
 	return err
 }
 
@@ -52,6 +54,7 @@ func (f pdfFile) allPages() error {
 	}
 	var errs []error
 	var scans []scan
+	before := f.text.Len()
 	for i := 0; i < count.PageCount && !f.stopped(); i++ {
 		if f.pages++; f.pages > maxPages {
 			f.skip(tooLong)
@@ -64,6 +67,9 @@ func (f pdfFile) allPages() error {
 		if errs = append(errs, err); s.needed {
 			scans = append(scans, s)
 		}
+	}
+	if len(scans) == 0 && strings.TrimSpace(f.text.String()[before:]) == "" { // PDFium shows a page that it cannot decode as blank
+		f.skip(blankPages)
 	}
 	for _, s := range scans {
 		if f.canSee() {

@@ -33,7 +33,11 @@ func (f pdfFile) survey(page requests.Page) (found pageContent, err error) {
 			found.shapes++
 		case enums.FPDF_PAGEOBJ_IMAGE:
 			size, err := f.lib.FPDFImageObj_GetImagePixelSize(&requests.FPDFImageObj_GetImagePixelSize{ImageObject: object})
-			found.pictures = found.pictures || err != nil || !isOrnament(int(size.Width), int(size.Height))
+			if err != nil || !isOrnament(int(size.Width), int(size.Height)) {
+				found.pictures = true
+			} else {
+				found.shapes++ // a scan may be cut into thin strips
+			}
 		}
 		return nil
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -11,6 +12,9 @@ import (
 
 	"golang.org/x/net/html/charset"
 )
+
+// maxElementDepth is far more than any program writes.
+const maxElementDepth = 500
 
 // xmlRole knows the elements of the Office and OpenDocument formats by their local names, on
 // which these do not disagree. The text of an element that it does not know is read too.
@@ -97,7 +101,9 @@ func readXML(data []byte, properties bool) (*layout, error) {
 				}
 				continue
 			}
-			x = append(x, token)
+			if x = append(x, token); len(x) > maxElementDepth {
+				return out, errors.New("the elements are nested too deep")
+			}
 			openElement(out, token, properties)
 		case xml.EndElement:
 			if r, _ := xmlRole(token.Name.Local); !properties {

@@ -60,7 +60,7 @@ spec:
               sleep: {seconds: 10}
           resources:
             requests: {cpu: 500m, memory: 256Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 5Gi} # each of up to four workers that read files may take 1 GiB
           volumeMounts:
             - {name: config, mountPath: /etc/sluice, readOnly: true} # a subPath would never see an edit
           securityContext:

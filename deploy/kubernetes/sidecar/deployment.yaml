@@ -72,7 +72,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 5Gi} # each of up to four workers that read files may take 1 GiB
           volumeMounts:
             - {name: config, mountPath: /etc/sluice, readOnly: true} # a subPath would never see an edit
           securityContext:
