@@ -34,7 +34,7 @@ func TestValuesAreFoundWhereverAFileKeepsThem(t *testing.T) {
 		"people.ods":   {"comment header hidden", rows + "|378282246310005"},
 		"talk.pptx":    {"slide notes", "Write to"},
 		"talk.odp":     {"slide notes", "Write to"},
-		"mail.eml":     {"sender subject wrapped html slide", "Grüße an"},
+		"mail.eml":     {"sender subject wrapped html slide epilogue", "Grüße an"},
 		"all.zip":      {"wrapped notes split", rows},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -176,8 +176,8 @@ func TestCellsShowWhatTheirNumbersMean(t *testing.T) {
 }
 
 func TestAFileThatOutgrowsItsWorkerIsUnread(t *testing.T) {
-	// The cell stands for 256 copies of itself, which are more than the worker may hold.
-	part := `<table-row><table-cell number-columns-repeated="256">` + strings.Repeat("x", 6<<20) + `</table-cell></table-row>`
+	// The cell stands for 256 copies of itself, which fill all that the worker may hold.
+	part := `<table-row><table-cell number-columns-repeated="256">` + strings.Repeat("x", maxText-1) + `</table-cell></table-row>`
 	file := pack([]string{"META-INF/manifest.xml", "content.xml"}, func(string) string { return part })
 	if d := read(t, NewReader(Options{Timeout: time.Hour}), file); d.Unread != crashed {
 		t.Errorf("unread because %q", d.Unread)

@@ -21,6 +21,9 @@ type layout struct {
 	body  frame
 	stack []*frame // the rows, cells and asides that are open
 	notes []labelled
+	// aside is the index in notes of the latest aside, which stood at asideAt.
+	aside   int
+	asideAt position
 }
 
 type frame struct {
@@ -30,7 +33,16 @@ type frame struct {
 	cells []string
 }
 
-type labelled struct{ label, text string }
+type labelled struct {
+	label  string
+	pieces []string
+}
+
+// A position is a place in a frame's text.
+type position struct {
+	frame  *frame
+	offset int
+}
 
 func (l *layout) top() *frame {
 	if len(l.stack) == 0 {
@@ -41,7 +53,17 @@ func (l *layout) top() *frame {
 
 func (l *layout) text(text string) { l.top().text.WriteString(text) }
 
-func (l *layout) note(label, text string) { l.notes = append(l.notes, labelled{label, text}) }
+func (l *layout) note(label, text string) { l.notes = append(l.notes, labelled{label, []string{text}}) }
+
+// setAside notes an aside, or continues the last if nothing stands between
+// the two: Word splits deleted text and a field's code anywhere, as it does words.
+func (l *layout) setAside(label, text string) {
+	if here := (position{l.top(), l.top().text.Len()}); here != l.asideAt || l.notes[l.aside].label != label || label == "Author" {
+		l.aside, l.asideAt = len(l.notes), here
+		l.note(label, "")
+	}
+	l.notes[l.aside].pieces = append(l.notes[l.aside].pieces, text)
+}
 
 func (l *layout) endLine() {
 	if text := l.top().text.String(); text != "" && !strings.HasSuffix(text, "\n") {
@@ -75,7 +97,7 @@ func (l *layout) close(r role) {
 	l.stack = l.stack[:len(l.stack)-1]
 	switch text := f.text.String(); {
 	case r == aside:
-		l.note(f.label, text)
+		l.setAside(f.label, text)
 	case r == cell && l.top().role == tableRow:
 		l.top().cells = append(l.top().cells, text)
 	case len(f.cells) == 1: // a table that only frames its content keeps its lines
@@ -101,6 +123,6 @@ func (l *layout) flush(r *reading) {
 	}
 	r.line(l.body.text.String())
 	for _, n := range l.notes {
-		r.note(n.label, n.text)
+		r.note(n.label, strings.Join(n.pieces, ""))
 	}
 }

@@ -32,7 +32,24 @@ func (r *reading) mail(data []byte) error {
 	if err != nil && r.depth == 1 && utf8.Valid(data) { // what follows the flaw is at least scanned as it stands
 		r.write(string(data))
 	}
+	if _, params, _ := root.Header.ContentType(); err == nil && params["boundary"] != "" {
+		r.aroundParts(data, "--"+params["boundary"])
+	}
 	return err
+}
+
+// aroundParts reads what stands before a mail's first part and after its last. Mail programs
+// hide it, but a model would not, and in a saved file it may be the next mail.
+func (r *reading) aroundParts(data []byte, boundary string) {
+	l := lines{text: string(data)}
+	l.header()
+	before, _, _ := strings.Cut(l.text[l.at:], boundary)
+	_, after, _ := strings.Cut(l.text[l.at:], boundary+"--")
+	for _, text := range []string{before, after} {
+		if text = strings.TrimSpace(text); text != "" {
+			r.textFile([]byte(text + "\n"))
+		}
+	}
 }
 
 // isPlumbing reports whether a header only serves to carry or to sign a mail.

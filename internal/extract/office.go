@@ -61,7 +61,7 @@ func rank(name string) int {
 }
 
 func (r *reading) officePart(name string, content []byte) {
-	out, err := readXML(content, isProperties(name))
+	out, err := r.readXML(content, isProperties(name))
 	if err != nil {
 		r.skip(Damaged)
 	}

@@ -130,7 +130,7 @@ func (r *reading) xmp(data []byte) {
 		if length < 0 {
 			return
 		}
-		out, err := readXML(data[start:start+length+len(closing)], true)
+		out, err := r.readXML(data[start:start+length+len(closing)], true)
 		if out.flush(r); err != nil {
 			r.skip(Damaged)
 		}
@@ -176,7 +176,7 @@ func (f pdfFile) xfa() error {
 			return err
 		}
 		if start := bytes.Index(packet.Content, []byte("<xfa:datasets")); start >= 0 {
-			out, _ := readXML(packet.Content[start:], true) // a packet is cut from a larger document, so its end need not parse
+			out, _ := f.readXML(packet.Content[start:], true) // a packet is cut from a larger document, so its end need not parse
 			out.flush(f.reading)
 		}
 	}

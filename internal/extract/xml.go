@@ -48,11 +48,15 @@ func xmlRole(name string) (r role, label string) {
 }
 
 // isSetting reports whether an element's text is a measure, a time stamp or a program's name. Such numbers can pass for an IP address or a phone's.
-func isSetting(name string) bool {
-	switch name {
-	case "posOffset", "align", "pctWidth", "pctHeight", "col", "colOff", "row", "rowOff", "ClientData", "formatCode", "tableStyleId", "attrName", "sqref",
+func isSetting(name xml.Name) bool {
+	switch name.Local {
+	case "col", "row":
+		return strings.HasSuffix(name.Space, "spreadsheetDrawing")
+	case "date":
+		return strings.Contains(name.Space, "purl.org/dc")
+	case "posOffset", "align", "pctWidth", "pctHeight", "colOff", "rowOff", "ClientData", "formatCode", "tableStyleId", "attrName", "sqref",
 		"tabs", "number-style", "date-style", "time-style", "currency-style", "percentage-style", "note-citation",
-		"date", "created", "modified", "lastPrinted", "creation-date", "print-date", "revision", "editing-cycles", "editing-duration", "generator", "language",
+		"created", "modified", "lastPrinted", "creation-date", "print-date", "revision", "editing-cycles", "editing-duration", "generator", "language",
 		"Application", "AppVersion", "TotalTime", "Pages", "Words", "Characters", "CharactersWithSpaces", "Lines", "Paragraphs", "Slides", "Notes",
 		"HiddenSlides", "MMClips", "DocSecurity", "ScaleCrop", "LinksUpToDate", "SharedDoc", "HyperlinksChanged", "HeadingPairs", "PresentationFormat",
 		"CreateDate", "ModifyDate", "MetadataDate", "CreatorTool", "Producer", "PDFVersion", "DocumentID", "InstanceID", "OriginalDocumentID", "History", "DerivedFrom", "format", "Thumbnails":
@@ -80,12 +84,18 @@ func attributeLabel(element string, a xml.Attr) string {
 }
 
 // readXML lays out a part's text. In a list of properties, each text is noted under its element's name.
-// After an error it returns what came before it.
-func readXML(data []byte, properties bool) (*layout, error) {
+// After an error, or at a limit, it returns what came before.
+func (r *reading) readXML(data []byte, properties bool) (*layout, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(data))
 	decoder.CharsetReader = charset.NewReaderLabel
 	out, x := new(layout), xmlPath{}
-	for {
+	for tokens, size := 1, 0; ; tokens++ {
+		if size > maxText {
+			r.skip(tooLong)
+		}
+		if size > maxText || tokens%4096 == 0 && r.stopped() {
+			return out, nil
+		}
 		token, err := decoder.Token()
 		if err == io.EOF { //nolint:errorlint // the decoder returns it as it is
 			return out, nil
@@ -95,7 +105,7 @@ func readXML(data []byte, properties bool) (*layout, error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			// Cells of a workbook have been read already, with their formats.
-			if name := token.Name.Local; isSetting(name) && (!properties || isAboutFile(token)) || name == "sheetData" && x.parent() == "worksheet" {
+			if isSetting(token.Name) && (!properties || isAboutFile(token)) || token.Name.Local == "sheetData" && x.parent() == "worksheet" {
 				if err := decoder.Skip(); err != nil {
 					return out, err
 				}
@@ -106,9 +116,9 @@ func readXML(data []byte, properties bool) (*layout, error) {
 			}
 			openElement(out, token, properties)
 		case xml.EndElement:
-			if r, _ := xmlRole(token.Name.Local); !properties {
-				out.close(r)
-				repeatCell(out, x[len(x)-1], r)
+			if closed, _ := xmlRole(token.Name.Local); !properties {
+				out.close(closed)
+				repeatCell(out, x[len(x)-1], closed)
 			}
 			x = x[:len(x)-1]
 		case xml.CharData:
@@ -116,6 +126,7 @@ func readXML(data []byte, properties bool) (*layout, error) {
 				out.note(x.label(), text)
 			} else if strings.TrimSpace(text) != "" || !strings.Contains(text, "\n") { // not the file's own indentation
 				out.text(text)
+				size += len(text)
 			}
 		}
 	}
@@ -133,13 +144,6 @@ func openElement(out *layout, e xml.StartElement, properties bool) {
 		out.text("-")
 	case e.Name.Local == "table" && attribute(e, "name") != "":
 		out.line("[" + attribute(e, "name") + "]")
-	case r == aside && len(out.notes) > 0 && label == "Formula" && e.Name.Local != "f":
-		// Word splits a field's code over runs as it does words, so each piece continues the last.
-		out.open(r, label)
-		if last := out.notes[len(out.notes)-1]; last.label == label && len(last.text) < 1024 {
-			out.notes = out.notes[:len(out.notes)-1]
-			out.text(last.text)
-		}
 	default:
 		out.open(r, label)
 	}

@@ -36,7 +36,8 @@ def word() -> None:
     d.add_comment(last, text="Ask comment@example.org", author="")
     change = f'{nsdecls("w")} w:author="" w:date="2026-01-01T00:00:00Z"'
     p = d.add_paragraph("Copy to ")
-    p._p.append(parse_xml(f'<w:del {change} w:id="8"><w:r><w:delText>dele</w:delText></w:r><w:r><w:delText>ted@example.org</w:delText></w:r></w:del>'))
+    p._p.append(parse_xml(f'<w:del {change} w:id="8"><w:r><w:delText>dele</w:delText></w:r></w:del>'))
+    p._p.append(parse_xml(f'<w:del {change} w:id="7"><w:r><w:delText>ted@example.org</w:delText></w:r></w:del>'))
     p._p.append(parse_xml(f'<w:ins {change} w:id="9"><w:r><w:t>inserted@example.org</w:t></w:r></w:ins>'))
     d.sections[0].header.paragraphs[0].text = "header@example.org"
     d.sections[0].footer.paragraphs[0].text = "footer@example.org"
@@ -136,7 +137,7 @@ def mail() -> None:
     message.set_content("Grüße. " + "x" * 52 + " wrapped@example.org", cte="quoted-printable")
     message.add_alternative("<p>Write to <b>ht</b>ml&#64;example.org</p>", subtype="html", cte="base64")
     message.add_attachment(Path("talk.pptx").read_bytes(), "application", "octet-stream", filename="talk.pptx")
-    Path("mail.eml").write_bytes(message.as_bytes())
+    Path("mail.eml").write_bytes(message.as_bytes() + b"Saved by epilogue@example.org\n")
     with zipfile.ZipFile("all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write("mail.eml")
         archive.write("letter.pdf")
