@@ -241,7 +241,9 @@ func under(t *testing.T, cloud *fakecloud.Cloud, route func(*http.Request) strin
 
 func TestBedrock(t *testing.T) {
 	cloud := new(fakecloud.Cloud)
-	url := under(t, cloud, func(r *http.Request) string { return r.URL.Path[strings.Index(r.URL.Path, "/v1"):] })
+	url := under(t, cloud, func(r *http.Request) string {
+		return strings.NewReplacer("/openai", "", "/anthropic", "").Replace(r.URL.Path)
+	})
 	r := newRig(t, fmt.Sprintf(`
 providers:
   signed: {kind: bedrock, base_url: %s/openai/v1, region: eu-west-1, access_key_id: AKID, secret_access_key: hush, session_token: session}

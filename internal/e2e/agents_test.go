@@ -98,8 +98,15 @@ func TestAnAgentsOwnPromptIsS1(t *testing.T) {
 		holds(t, "the agent's output", string(output(t, a.command(t, s, t.TempDir(), harmless))), "Done.")
 		holds(t, "the recording", s.Recording(), harmless)
 		lacks(t, "the recording", s.Recording(), "[REDACTED:")
-		lacks(t, "the log", s.logged(), `"cost":null`) // its default model has a price
 	})
+}
+
+func TestClaudeCodesDefaultModelHasAPrice(t *testing.T) {
+	s := start(t, setup{cloud: inTurn()})
+	output(t, claudeCode.command(t, s, t.TempDir(), harmless))
+	if cost := s.await(t, `"route":"/v1/messages".*"cost":([^,]+)`)[1]; cost == "null" {
+		t.Error("its cost is unknown; add the model to internal/catalog/generate/newer.json")
+	}
 }
 
 func TestAnAgentWritesBackWhatItRead(t *testing.T) {
@@ -156,8 +163,10 @@ func TestAnAgentThatReadsAnEnvFileGoesLocal(t *testing.T) {
 func TestAnAgentWorksThroughAChatProvider(t *testing.T) {
 	eachAgent(t, func(t *testing.T, a agent) {
 		path := filepath.Join(t.TempDir(), "contact.txt")
+		cloud := inTurn(func(r fakecloud.Request) fakecloud.Reply { return a.write(path, marker(r, "EMAIL")+"\n") })
+		cloud.Provider = "compatible" // OpenAI itself takes the tools of Codex's model only in Responses
 		s := start(t, setup{
-			cloud: inTurn(func(r fakecloud.Request) fakecloud.Reply { return a.write(path, marker(r, "EMAIL")+"\n") }),
+			cloud: cloud,
 			set:   settings{"providers.openai.apis": []string{"chat"}, "providers.anthropic.kind": "openai", "providers.anthropic.apis": []string{"chat"}},
 		})
 		holds(t, "the agent's output", string(output(t, a.command(t, s, filepath.Dir(path), "Note down "+email+"."))), "Done.")

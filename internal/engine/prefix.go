@@ -44,7 +44,7 @@ func (j *Job) changedSince(from, since int) {
 	case n > 0 && spans[n-1].From <= from && from <= spans[n-1].To:
 		spans[n-1].To = max(spans[n-1].To, since)
 	default:
-		j.Draft.Outdated = append(spans, upstream.Span{From: from, To: since})
+		j.Draft.Outdated = append(j.Draft.Outdated, upstream.Span{From: from, To: since})
 	}
 }
 
