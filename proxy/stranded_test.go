@@ -2,9 +2,11 @@ package proxy_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
 )
@@ -94,6 +96,21 @@ func TestAnEmojiSplitOverTwoEventsSurvivesTranslation(t *testing.T) {
 	saying(r, eventStream, deltaChunk(`"content":"a \ud83d"`), deltaChunk(`"content":"\ude00\ud83d"`), deltaChunk(`"content":"\uDE00 \\ud83d"`), "[DONE]")
 	resp := r.post("/v1/messages", hello("openai/m", obj{"stream": true, "max_tokens": 9}))
 	equal(t, "text", resp.joined("delta.text"), `a 😀😀 \ud83d`)
+
+	random := rand.New(rand.NewPCG(1, 1))
+	const text = `😀é\😀😀"a𝄞`
+	for range 20 {
+		var events []string
+		for units := utf16.Encode([]rune(text)); len(units) > 0; {
+			n, escaped := 1+random.IntN(min(len(units), 3)), ""
+			for _, unit := range units[:n] {
+				escaped += fmt.Sprintf(`\u%04x`, unit)
+			}
+			events, units = append(events, deltaChunk(`"content":"`+escaped+`"`)), units[n:]
+		}
+		saying(r, eventStream, append(events, "[DONE]")...)
+		equal(t, fmt.Sprint(events), r.post("/v1/messages", hello("openai/m", obj{"stream": true, "max_tokens": 9})).joined("delta.text"), text)
+	}
 }
 
 func TestSecretsForTheProviderItselfReachIt(t *testing.T) {

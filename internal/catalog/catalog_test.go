@@ -137,3 +137,10 @@ func TestAModelOfTomorrowHasItsFamilysQuirks(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkGuess(b *testing.B) {
+	c := Builtin()
+	for b.Loop() {
+		c.Guess("openai", "my-own-model")
+	}
+}

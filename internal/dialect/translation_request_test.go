@@ -212,7 +212,7 @@ func FuzzRequest(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, request []byte) {
 		for client := range conversations {
-			for _, upstream := range servers {
+			for _, upstream := range append([]*dialect.Dialect{Responses}, servers...) {
 				if body, _, err := dialect.Translate(client, upstream, request, target("")); err == nil && gjson.GetBytes(body, "[messages,input].0.#").Int() == 0 {
 					t.Errorf("%s to %s: no messages in %s", client.Name, upstream.Name, body)
 				}

@@ -101,12 +101,14 @@ func TestAnAgentsOwnPromptIsS1(t *testing.T) {
 	})
 }
 
-func TestClaudeCodesDefaultModelHasAPrice(t *testing.T) {
-	s := start(t, setup{cloud: inTurn()})
-	output(t, claudeCode.command(t, s, t.TempDir(), harmless))
-	if cost := s.await(t, `"route":"/v1/messages".*"cost":([^,]+)`)[1]; cost == "null" {
-		t.Error("its cost is unknown; add the model to internal/catalog/generate/newer.json")
-	}
+func TestAnAgentsDefaultModelHasAPrice(t *testing.T) {
+	eachAgent(t, func(t *testing.T, a agent) {
+		s := start(t, setup{cloud: inTurn()})
+		output(t, a.command(t, s, t.TempDir(), harmless))
+		if cost := s.await(t, `"route":"/v1/(?:messages|responses)".*"cost":([^,]+)`)[1]; cost == "null" {
+			t.Error("its cost is unknown; add the model to internal/catalog/generate/newer.json")
+		}
+	})
 }
 
 func TestAnAgentWritesBackWhatItRead(t *testing.T) {
