@@ -108,14 +108,27 @@ var rules = sync.OnceValue(func() (all []rule) {
 	return all
 })
 
+// matches runs on each request for an unknown model, so it first looks for the pattern's opening letters, which is far quicker.
+func matches(pattern, name string) bool {
+	opening := strings.TrimPrefix(pattern, "*")
+	for i := range len(opening) {
+		if c := opening[i]; c == '*' || c == '?' || c == '[' {
+			opening = opening[:i]
+			break
+		}
+	}
+	if !strings.Contains(name, opening) {
+		return false
+	}
+	ok, _ := path.Match(pattern, name) // a test checks the patterns
+	return ok
+}
+
 // applyRules adds what quirks.txt says of the model's name.
 func (m *Model) applyRules() {
 	name := forMatching(m.Name)
 	for _, r := range rules() {
-		if !slices.ContainsFunc(r.patterns, func(pattern string) bool {
-			ok, _ := path.Match(pattern, name) // a test checks the patterns
-			return ok
-		}) {
+		if !slices.ContainsFunc(r.patterns, func(pattern string) bool { return matches(pattern, name) }) {
 			continue
 		}
 		if m.Quirks = m.Quirks&^r.remove | r.add; r.efforts != nil {
