@@ -12,7 +12,6 @@ import (
 
 	"github.com/sluice-proxy/sluice/detect/internal/plain"
 	"github.com/sluice-proxy/sluice/detect/internal/rules"
-	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
 // Builtin returns all embedded detection. It spreads a very large text over all cores.
@@ -42,6 +41,7 @@ func (b builtin) Detect(ctx context.Context, text string) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	found = keepApart(decoded.Text, found)
 	for i := range found {
 		f := &found[i]
 		f.Start, f.End = decoded.Source(f.Start, f.End)
@@ -131,16 +131,8 @@ func border(text string, i int) int {
 
 // scan returns the findings that text[from:to] gives rise to. They may reach outside it.
 func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
-	// The learned detectors read a margin on each side, for the context of what lies at a border.
-	left, right := border(text, from-2*margin), border(text, to+margin)
-	pass := rules.Begin(text, from, to)
-	var models learned
-	words.Embedded().Scan(text[left:right], func(w *words.Window) {
-		pass.Skim(w.Tokens[w.From:w.To], left)
-		models.read(w)
-	})
-	matches, encoded := pass.End()
-	found := make([]Finding, 0, len(matches)+len(models.values)+len(models.documents))
+	matches, encoded := rules.ScanPart(text, from, to)
+	found := make([]Finding, 0, len(matches))
 	for _, m := range matches {
 		found = append(found, Finding{Kind(m.Kind), m.Start, m.End, m.Rule})
 	}
@@ -157,7 +149,10 @@ func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
 			}
 		}
 	}
-	for _, f := range models.findings() {
+	// The models read a margin on each side, for the context of what lies at a border.
+	left, right := border(text, from-2*margin), border(text, to+margin)
+	values, documents := learned(text[left:right])
+	for _, f := range append(values, documents...) {
 		f.Start, f.End = f.Start+left, f.End+left
 		if f.Start < to && f.End > from {
 			found = append(found, f)

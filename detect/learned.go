@@ -3,37 +3,47 @@ package detect
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/sluice-proxy/sluice/detect/internal/document"
-	"github.com/sluice-proxy/sluice/detect/internal/hashnet"
+	"github.com/sluice-proxy/sluice/detect/internal/gate"
 	"github.com/sluice-proxy/sluice/detect/internal/tagger"
 	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
+
+const taggerRule, documentRule = "tagger", "document"
 
 var (
 	taggerKinds   = [...]Kind{tagger.Person: Person, tagger.Address: Address}
 	documentKinds = [...]Kind{document.Medical: Medical, document.Payroll: Payroll, document.Financial: Financial}
 )
 
-// learned collects what the trained models find in a text: names, street addresses and private documents.
-type learned struct{ values, documents []words.Span }
-
-func (l *learned) read(w *words.Window) {
-	l.values = tagger.Find(l.values, hashnet.Net(tagger.Embedded), w)
-	l.documents = document.Find(l.documents, hashnet.Net(document.Embedded), w)
+// models is the working memory of the trained models.
+type models struct {
+	suspects   gate.Suspects
+	tagger     tagger.Tagger
+	classifier document.Classifier
 }
 
-// findings returns them ordered by Start.
-func (l *learned) findings() []Finding {
-	found := appendSpans(nil, l.values, taggerKinds[:], "tagger")
-	found = appendSpans(found, l.documents, documentKinds[:], "document")
-	slices.SortStableFunc(found, func(a, b Finding) int { return a.Start - b.Start })
-	return found
+var idleModels = sync.Pool{New: func() any { return new(models) }}
+
+// learned returns what the trained models find: names and street addresses, and private documents. Each is in order.
+func learned(text string) (values, documents []Finding) {
+	m := idleModels.Get().(*models)
+	defer idleModels.Put(m)
+	var valueSpans, documentSpans []words.Span
+	words.Embedded.Scan(text, func(w *words.Window) {
+		m.suspects.Read(w)
+		valueSpans = m.tagger.Find(valueSpans, w, m.suspects.Values)
+		documentSpans = m.classifier.Find(documentSpans, w, m.suspects.Documents)
+	})
+	return asFindings(valueSpans, taggerKinds[:], taggerRule), asFindings(documentSpans, documentKinds[:], documentRule)
 }
 
-// appendSpans joins the spans of one kind that overlap, as those from neighbouring windows and passages may.
-func appendSpans(found []Finding, spans []words.Span, kinds []Kind, rule string) []Finding {
+// asFindings joins the spans of one kind that overlap, as those from neighbouring windows and passages may.
+func asFindings(spans []words.Span, kinds []Kind, rule string) (found []Finding) {
+	found = slices.Grow(found, len(spans))
 	for _, s := range spans {
 		if n := len(found) - 1; n >= 0 && found[n].Kind == kinds[s.Class] && s.Start < found[n].End {
 			found[n].Start, found[n].End = min(found[n].Start, s.Start), max(found[n].End, s.End)
@@ -47,11 +57,6 @@ func appendSpans(found []Finding, spans []words.Span, kinds []Kind, rule string)
 // Ordinary reports whether value is an everyday word or a common word of code, in any letter case: Will, postgres, 高兴.
 // Such a value is too likely to mean something else to be hidden where no detector found it.
 func Ordinary(value string) bool {
-	if strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		return false
-	}
-	flags := words.Embedded().Find(value).Flags
-	// Dictionaries also list "john" and "smith", but as a rare word each is far more often the name.
-	usualName := flags&(words.TopGiven|words.TopSurname|words.Capitalised) != 0
-	return flags&(words.Frequent|words.Code) != 0 || flags&words.Common != 0 && !usualName
+	isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
+	return isWord && words.Embedded.Find(value).Is(words.Everyday|words.Code)
 }

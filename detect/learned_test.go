@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"slices"
@@ -10,14 +11,16 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sluice-proxy/sluice/detect/internal/words"
 	_ "github.com/sluice-proxy/sluice/internal/seeded"
 )
 
+// byModels returns what the trained models add to the rules' findings.
 func byModels(text string) []Finding {
-	var models learned
-	words.Embedded().Scan(text, models.read)
-	return models.findings()
+	found, err := Builtin().Detect(context.Background(), text)
+	if err != nil {
+		panic(err)
+	}
+	return slices.DeleteFunc(found, func(f Finding) bool { return f.Rule != taggerRule && f.Rule != documentRule })
 }
 
 // learnedCases returns the texts of testdata/learned.txt by heading.
@@ -96,12 +99,52 @@ func TestLearnedFindsExactlyTheValues(t *testing.T) {
 		"Dear [REDACTED:PERSON:maria], thanks for the note.",
 		"func (m *Martin) Jones(sarah_connor string) { return anna.smith }",
 		"",
+		"Die Schuhe in Größe 42 sind zu klein, ich möchte Größe 43.",
+		"Bitte schreib an Frau «Annegret Oberholzer».",
+		"Напиши письмо «Ольге Смирновой», она живёт на ‹ул. Ленина, д. 14, кв. 7›.",
+		"Summarize «Nora Vega» features.",
+		"Scrivi a «Gianluca Ferraresi».",
+		"«김서연»님에게 이메일을 써 주세요.",
 	} {
 		text, want := unlabel(labelled)
 		if got := byModels(text); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", labelled, got, want)
 		}
 	}
+}
+
+func TestSpansEndWithTheirValues(t *testing.T) {
+	for _, labelled := range []string{
+		"Send it to «Maria Gonzalez». «Peter Lindqvist» has the key.",
+		"Ich wohne in der ‹Lindenallee 8, 50968 Köln›. Bitte schick es dorthin.",
+		"«Maria Gonzalez»\t«Peter Lindqvist»\n«Priya Raman»",
+		`["«Maria Gonzalez»","«Peter Lindqvist»"]`,
+		"Ship to ‹18 Harbour Road›, +44 113 496 0123, today.",
+		"«Maria Gonzalez» maria.gonzalez@example.com",
+	} {
+		if text, want := unlabel(labelled); !slices.Equal(byModels(text), want) {
+			t.Errorf("%q: found %v", labelled, byModels(text))
+		}
+	}
+}
+
+// Whatever the network makes of a jumble, these hold.
+func TestNoSpanCrossesASentenceOrAnotherFinding(t *testing.T) {
+	piece := rapid.SampledFrom([]string{
+		"Maria ", "Gonzalez", "Gonzalez. ", "18 Harbour Road", ", ", " ", "! ", "? ", "。", "\n\n", "王小明", "Leeds LS1 4AB ",
+		"ana@example.com ", "+44 113 496 0123 ", "[REDACTED:PERSON:maria] ", "ул. Ленина, д. 14",
+	})
+	forbidden := regexp.MustCompile(`Gonzalez\. +[A-Z]|[!?。@\[]|\n\n|REDACTED`)
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
+		all, _ := Builtin().Detect(context.Background(), text)
+		for _, f := range all {
+			overlaps := func(g Finding) bool { return g != f && g.Rule != documentRule && g.Start < f.End && f.Start < g.End }
+			if f.Rule == taggerRule && (forbidden.MatchString(text[f.Start:f.End]) || slices.ContainsFunc(all, overlaps)) {
+				t.Fatalf("%q is one of %v", text[f.Start:f.End], all)
+			}
+		}
+	})
 }
 
 func TestNamesAndAddressesAmongMachineText(t *testing.T) {
@@ -209,8 +252,10 @@ func BenchmarkLearned(b *testing.B) {
 	for _, c := range []struct{ name, text string }{
 		{"prompt", prose[:1024]},
 		{"prose", strings.Repeat(prose, 20)},
-		{"code", strings.Repeat(read("internal/words/token.go")+read("internal/tagger/tagger.go"), 20)},
+		{"code", strings.Repeat(read("internal/words/token.go")+read("internal/nn/nn.go"), 20)},
 		{"values", strings.Repeat(values, 50)},
+		{"German", strings.Repeat("Bitte schreib an Annegret Oberholzer, dass die Rechnung seit Montag offen ist. ", 2000)},
+		{"Chinese", strings.Repeat("请告诉王小明，周五的会议改到下午三点，地点不变。", 2000)},
 		{"hostile/names", strings.Repeat("Anna ", 50000)},
 		{"hostile/addresses", strings.Repeat("1 Oak St ", 30000)},
 		{"hostile/terms", strings.Repeat("net pay 1 asthma ", 15000)},
@@ -219,7 +264,7 @@ func BenchmarkLearned(b *testing.B) {
 			b.SetBytes(int64(len(c.text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				byModels(c.text)
+				learned(c.text)
 			}
 		})
 	}

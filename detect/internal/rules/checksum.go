@@ -86,8 +86,8 @@ var idChecks = map[string]func(idChars) bool{
 	"pension":  func(id idChars) bool { return isDayIn(decimal(id.buf[4:6]), id.buf[2:4]) },
 	"emirates": func(id idChars) bool { return string(id.buf[:3]) == "784" },
 	"in-plate": func(id idChars) bool {
-		states := "AP AS BR CG CH DL GA GJ HP HR JH JK KA KL MH MP OD PB RJ TN TS UK UP WB"
-		return strings.Contains(states, string(id.buf[:2]))
+		states, state := "AP AS BR CG CH DL GA GJ HP HR JH JK KA KL MH MP OD PB RJ TN TS UK UP WB", string(id.buf[:2])
+		return strings.Contains(states, state)
 	},
 	"nric": func(id idChars) bool { return among(id.buf[0], "STG") },
 }

@@ -43,8 +43,6 @@ type scanner struct {
 	*tables
 	text     string
 	from, to int
-	scanned  int // where the search for candidates goes on
-	next     int // set by Skim, and not followed: it knows nothing of keywords.txt
 	found    []Match
 	encoded  []Encoded
 
@@ -66,35 +64,23 @@ type scanner struct {
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 // Scan returns the matches in text, and the base64 runs that hold text.
-func Scan(text string) ([]Match, []Encoded) { return Begin(text, 0, len(text)).End() }
+func Scan(text string) ([]Match, []Encoded) { return ScanPart(text, 0, len(text)) }
 
-// A Pass looks for the matches whose candidates lie in one part of a text. It reads
-// outside that part as needed, so a text can be scanned in parts.
-type Pass struct{ *scanner }
-
-// Begin starts a pass over text[from:to].
-func Begin(text string, from, to int) Pass {
+// ScanPart is Scan for the matches whose candidates lie in text[from:to]. It reads outside that part as needed.
+func ScanPart(text string, from, to int) ([]Match, []Encoded) {
 	s := scanners.Get().(*scanner)
-	s.tables, s.text, s.from, s.to, s.scanned = load(), text, from, to, from
-	return Pass{s}
-}
-
-// End reads what is left, and returns the matches and the base64 runs that hold text.
-func (p Pass) End() ([]Match, []Encoded) {
-	p.scanTo(p.to)
-	found, encoded := append([]Match(nil), p.found...), p.encoded
-	*p.scanner = scanner{found: p.found[:0]} // matches hold none of the text
-	scanners.Put(p.scanner)
+	s.tables, s.text, s.from, s.to = load(), text, from, to
+	if from < to {
+		s.checkCandidates()
+	}
+	found, encoded := append([]Match(nil), s.found...), s.encoded
+	*s = scanner{found: s.found[:0]} // matches hold none of the text
+	scanners.Put(s)
 	return found, encoded
 }
 
-// scanTo checks the candidates from s.scanned on that start before to.
-func (s *scanner) scanTo(to int) {
-	text, t, i := s.text, s.tables, s.scanned
-	if to = min(to, s.to); i >= to {
-		return
-	}
-	s.scanned = to
+func (s *scanner) checkCandidates() {
+	text, t, i, to := s.text, s.tables, s.from, s.to
 	if s.is(i-1, alnum) {
 		i = s.skip(i, to-i, alnum, "") // the word belongs to the part before
 	}

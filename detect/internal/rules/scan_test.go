@@ -103,7 +103,7 @@ func checkRanges(t *testing.T, text string, from int) {
 			panic(r)
 		}
 	}()
-	matches, _ := Begin(text, from, len(text)).End()
+	matches, _ := ScanPart(text, from, len(text))
 	for _, m := range matches {
 		if m.Start < 0 || m.Start >= m.End || m.End > len(text) {
 			t.Fatalf("%q: %+v", text, m)

@@ -1,153 +1,141 @@
-// Command train fits the lexicon, the name tagger and the document detector to a corpus that corpus/build.py made.
-// retrain.sh runs both.
+// Command train does the steps of retraining that must treat text exactly as detection does. retrain.sh runs it.
+//
+//	train lexicon WORDS.tsv LEXICON.bin
+//	train features LEXICON.bin TEXTS.jsonl FEATURES.bin
 package main
 
 import (
 	"bufio"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/sluice-proxy/sluice/detect/internal/document"
-	"github.com/sluice-proxy/sluice/detect/internal/hashnet"
-	"github.com/sluice-proxy/sluice/detect/internal/tagger"
+	"github.com/sluice-proxy/sluice/detect/internal/nn"
 	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
-// Most of the corpus is generated, so heavy dropout and decay are what carry the models over to real text.
-var (
-	taggerOptions   = hashnet.Options{Rows: 1 << 16, Epochs: 4, Rate: 0.1, Decay: 0.05, Dropout: 0.4}
-	documentOptions = hashnet.Options{Rows: 1 << 14, Epochs: 8, Rate: 0.05, Decay: 0.02, Dropout: 0.4}
-)
-
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: train CORPUS_FOLDER PATH/TO/detect/internal")
+	err := errors.New("usage: train lexicon WORDS LEXICON | train features LEXICON TEXTS FEATURES")
+	switch args := os.Args[1:]; {
+	case len(args) == 3 && args[0] == "lexicon":
+		err = writeLexicon(args[1], args[2])
+	case len(args) == 4 && args[0] == "features":
+		err = writeFeatures(args[1], args[2], args[3])
 	}
-	if err := run(os.Args[1], os.Args[2]); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(corpus, out string) error {
-	listings, err := readListings(filepath.Join(corpus, "words.tsv"))
-	if err != nil {
-		return err
-	}
-	encoded, err := words.Encode(listings)
-	if err != nil {
-		return err
-	}
-	lexicon := words.Open(encoded)
-	random := rand.New(rand.NewPCG(1, 1))
-	names, err := readExamples(filepath.Join(corpus, "names.jsonl"), lexicon, func(w *words.Window, labels []words.Span) []hashnet.Example {
-		forgetNames(w, labels, random)
-		return tagger.Examples(w, labels)
-	})
-	if err != nil {
-		return err
-	}
-	documents, err := readExamples(filepath.Join(corpus, "documents.jsonl"), lexicon, document.Examples)
-	if err != nil {
-		return err
-	}
-	log.Printf("%d listings, %d tokens and %d passages to learn from", len(listings), len(names), len(documents))
-	write := func(file, data string) error { return os.WriteFile(filepath.Join(out, file), []byte(data), 0o644) }
-	return errors.Join(
-		write("words/lexicon.bin", encoded),
-		write("tagger/model.bin", string(hashnet.Train(names, taggerOptions))),
-		write("document/model.bin", string(hashnet.Train(documents, documentOptions))),
-	)
+var flags = map[string]words.Flags{
+	"given": words.Given, "usualgiven": words.Given | words.UsualGiven,
+	"surname": words.Surname, "usualsurname": words.Surname | words.UsualSurname,
+	"place": words.Place, "famous": words.Famous, "thing": words.Thing, "everyday": words.Everyday, "code": words.Code,
 }
 
-// forgetNames makes some names of people, places and products unknown. The corpus and the lexicon draw on the same
-// lists of them, and real text does not.
-func forgetNames(w *words.Window, labels []words.Span, random *rand.Rand) {
-	for i := w.From; i < w.To; i++ {
-		t := &w.Tokens[i]
-		labelled := slices.ContainsFunc(labels, func(l words.Span) bool { return l.Start <= t.Start && t.End <= l.End })
-		if (labelled || t.Is(words.Thing) && t.Phrase == 0) && t.Shape < words.Han && t.Role == 0 && !t.Is(words.Frequent|words.Capitalised) && random.IntN(5) == 0 {
-			t.Entry = words.Entry{}
+// writeLexicon reads lines of a phrase, a tab and one attribute: a flag, "frequency=N" or "piece=N".
+func writeLexicon(source, target string) error {
+	list, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	var builder words.Builder
+	for line := range strings.Lines(string(list)) {
+		phrase, attribute, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		name, value, _ := strings.Cut(attribute, "=")
+		switch n, err := strconv.Atoi(value); {
+		case flags[attribute] != 0:
+			builder.Add(phrase, words.Entry{Flags: flags[attribute]})
+		case name == "frequency" && err == nil:
+			builder.Add(phrase, words.Entry{Flags: words.Rare * words.Flags(n)})
+		case name == "piece" && err == nil:
+			builder.Add(phrase, words.Entry{Piece: uint32(n)})
+		default:
+			return fmt.Errorf("%s: unknown attribute in %q", source, line)
 		}
 	}
+	return os.WriteFile(target, []byte(builder.Lexicon()), 0o644)
 }
 
-// readListings reads lines of a phrase, a tab and attributes such as "common part=3 role=title".
-func readListings(path string) ([]words.Listing, error) {
-	data, err := os.ReadFile(path)
+// A record is one token, as network/data.py reads it.
+type record struct {
+	Detailed [2]nn.Bag
+	// BriefPieces are the first two rows of its brief bag. The others are as in the first detailed one.
+	BriefPieces [2]uint32
+	Class       int16
+	EndsText    int16
+}
+
+// writeFeatures reads lines of a text with its labelled spans, and writes a record for each token.
+func writeFeatures(lexiconFile, source, target string) error {
+	lexicon, err := os.ReadFile(lexiconFile)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var listings []words.Listing
-	for line := range strings.Lines(string(data)) {
-		phrase, attributes, _ := strings.Cut(line, "\t")
-		l := words.Listing{Phrase: phrase}
-		for attribute := range strings.FieldsSeq(attributes) {
-			if !set(&l.Entry, attribute) {
-				return nil, fmt.Errorf("%s: unknown attribute %q; see words/classes.go", path, attribute)
-			}
-		}
-		listings = append(listings, l)
-	}
-	return listings, nil
-}
-
-var (
-	flagNames    = strings.Fields(words.FlagNames)
-	roleNames    = strings.Fields(words.RoleNames)
-	conceptNames = strings.Fields(words.ConceptNames)
-)
-
-func set(e *words.Entry, attribute string) (known bool) {
-	name, value, _ := strings.Cut(attribute, "=")
-	number, err := strconv.ParseUint(value, 10, 8)
-	switch name {
-	case "part":
-		e.Part = uint8(number)
-		return err == nil
-	case "cluster":
-		e.Cluster = uint8(number)
-		return err == nil
-	case "role":
-		e.Role = words.Role(slices.Index(roleNames, value) + 1)
-		return e.Role != 0
-	case "concept":
-		e.Concept = words.Concept(slices.Index(conceptNames, value) + 1)
-		return e.Concept != 0
-	}
-	bit := slices.Index(flagNames, name)
-	if bit >= 0 {
-		e.Flags |= 1 << bit
-	}
-	return bit >= 0
-}
-
-// readExamples reads JSON lines of a text and its spans, whose offsets count bytes.
-func readExamples(path string, lexicon words.Lexicon, examplesOf func(*words.Window, []words.Span) []hashnet.Example) ([]hashnet.Example, error) {
-	file, err := os.Open(path)
+	in, err := os.Open(source)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer file.Close()
-	var examples []hashnet.Example
-	for decoder := json.NewDecoder(bufio.NewReader(file)); ; {
-		var row struct {
+	defer in.Close()
+	out, err := os.Create(target)
+	if err != nil {
+		return err
+	}
+	buffered, random, table := bufio.NewWriter(out), rand.New(rand.NewPCG(1, 1)), words.Lexicon(lexicon)
+	for texts := json.NewDecoder(in); texts.More() && err == nil; {
+		var labelled struct {
 			Text  string
 			Spans []words.Span
 		}
-		if err := decoder.Decode(&row); errors.Is(err, io.EOF) {
-			return examples, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		if err = texts.Decode(&labelled); err == nil {
+			err = binary.Write(buffered, binary.LittleEndian, records(table, labelled.Text, labelled.Spans, random))
 		}
-		lexicon.Scan(row.Text, func(w *words.Window) { examples = append(examples, examplesOf(w, row.Spans)...) })
+	}
+	return errors.Join(err, buffered.Flush(), out.Close())
+}
+
+func records(lexicon words.Lexicon, text string, spans []words.Span, random *rand.Rand) (all []record) {
+	lexicon.Scan(text, func(w *words.Window) {
+		forgetSome(w.Tokens, random)
+		brief, detailed := w.Brief(nil), w.Detailed(nil, 0, len(w.Tokens))
+		for i := w.From; i < w.To; i++ {
+			r := record{Detailed: [2]nn.Bag(detailed[2*i:]), BriefPieces: [2]uint32(brief[i][:2])}
+			for _, s := range spans {
+				if s.Start < w.Tokens[i].End && w.Tokens[i].Start < s.End {
+					r.Class = int16(s.Class)
+				}
+			}
+			all = append(all, r)
+		}
+	})
+	all[len(all)-1].EndsText = 1
+	return all
+}
+
+// forgetSome takes some words off the lists. The training texts draw their names, towns and products from those
+// lists, so a network would otherwise never meet an unlisted one.
+func forgetSome(tokens []words.Token, random *rand.Rand) {
+	if random.IntN(3) > 0 {
+		return
+	}
+	forget := false
+	for i := range tokens {
+		t := &tokens[i]
+		if t.Phrase == 0 || i == 0 || tokens[i-1].Phrase != t.Phrase && !t.Shape.IsCharacter() || tokens[i-1].Phrase == 0 {
+			forget = random.IntN(3) > 0
+		}
+		if !forget {
+			continue
+		}
+		t.Phrase &^= words.InGiven | words.InSurname | words.InPlace | words.InThing
+		if t.Flags &^= words.Place | words.Thing; !t.Is(words.UsualGiven|words.UsualSurname) && !t.Shape.IsCharacter() {
+			t.Flags &^= words.Given | words.Surname
+		}
 	}
 }

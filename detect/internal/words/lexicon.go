@@ -1,233 +1,156 @@
 package words
 
 import (
-	"cmp"
 	_ "embed"
-	"encoding/binary"
-	"errors"
-	"math"
-	"slices"
+	"math/bits"
 )
 
-// Flags say which word lists hold a word or a phrase.
+// A Lexicon is a hash table of words and phrases, as Builder writes it. It is used as it lies in the program, so it
+// needs no loading. A slot has eight bytes: part of the key's hash above an Entry's bits.
+type Lexicon string
+
+// Embedded is the lexicon that the embedded networks were trained with.
+//
+//go:embed lexicon.bin
+var Embedded Lexicon
+
+// An Entry is what the lexicon knows of a word or phrase, in any letter case.
+type Entry struct {
+	// Piece numbers the word's vector in the networks' tables, or else that of its longest start. 0 is none.
+	Piece uint32
+	Flags Flags
+}
+
+// Flags say on which lists a word or phrase stands.
 type Flags uint16
 
-// The flags, in the order of FlagNames.
+// The flags. Those up to Thing are one feature of a token, and those from Rare to Code another.
 const (
-	Common      Flags = 1 << iota // an English or Chinese dictionary word
-	Frequent                      // mostly written in lower case, and often
-	Foreign                       // an everyday word of another language
-	Code                          // frequent in source code
-	Given                         // a given name
-	TopGiven                      // one of the most usual given names
-	Surname                       // a family name
-	TopSurname                    // one of the most usual family names
-	Place                         // a town
-	Proper                        // a dictionary lists it with a capital
-	Capitalised                   // mostly written with a capital, and often
-	Famous                        // enough to name a public or fictional figure
-	Thing                         // a product, a company, a landmark or a work
-	Listed                        // the word or phrase is in the lexicon in its own right
-	Continues                     // a longer phrase begins with it
+	Given      Flags = 1 << iota // a given name
+	UsualGiven                   // one that many lists have
+	Surname
+	UsualSurname
+	Place
+	Famous // a public figure or a well-known character
+	Thing  // a product, a company, a work or a landmark
+
+	// The next three say how often the word is written, as the bits of a number from 0 to 7.
+	Rare
+	Common
+	Frequent
+	Everyday // an everyday word, more often than it is a name
+	Code     // a common word of source code
+
+	ownPiece  // Piece is for all of the word
+	continues // a longer phrase starts with it
 )
 
-// FlagNames are the flags' names in the training word list, lowest bit first.
-const FlagNames = "common frequent foreign code given topgiven surname topsurname place proper capitalised famous thing"
-
-// An Entry is what the lexicon knows of a word or a phrase. It is zero for an unknown one.
-type Entry struct {
-	Flags   Flags
-	Part    uint8 // part of speech
-	Cluster uint8 // shared by words that are used alike
-	Role    Role
-	Concept Concept
-}
-
-// A Lexicon is a set of hash tables that are read in place. It holds no spellings, so about one unknown word in
-// 15,000 is taken for a known one.
-type Lexicon struct {
-	// hot holds the most frequent words, and is small enough to stay in the processor's cache.
-	// Each slot is 16 bits of a key and an entry.
-	hot string
-	// pairs has a bit for the first two words of each phrase, which spares most searches for one.
-	pairs string
-	// slots holds every word and phrase as 16 bits of its key and an index into entries.
-	slots, entries string
-}
-
 const (
-	hotSlots  = 1 << 14
-	pairBits  = 1 << 19
-	slotSize  = 4
-	entrySize = 6
-	hotSize   = 2 + entrySize
-	batchSize = 128
+	slotSize            = 8
+	pieceBits, flagBits = 18, 14
+	entryBits           = pieceBits + flagBits
 )
 
-//go:embed lexicon.bin
-var lexiconData string
+// Is reports whether the entry has any of the flags.
+func (e Entry) Is(f Flags) bool { return e.Flags&f != 0 }
 
-// Embedded returns the lexicon that the embedded models were trained with.
-func Embedded() Lexicon { return Open(lexiconData) }
+// A key is a hash of a spelling that can be extended a character at a time.
+type key uint64
 
-// Open reads what Encode wrote: the number of slots, then the tables.
-func Open(data string) Lexicon {
-	const pairs, slots = slotSize + hotSlots*hotSize, slotSize + hotSlots*hotSize + pairBits/8
-	entries := slots + slotSize*int(uint32At(data, 0))
-	return Lexicon{data[slotSize:pairs], data[pairs:slots], data[slots:entries], data[entries:]}
+// A piece from inside a word is listed apart from the word of the same spelling.
+const wordStart, wordInside key = 1, 2
+
+const multiplier = 0x9E3779B97F4A7C15
+
+func (k key) add(r rune) key { return (k ^ key(r)) * multiplier }
+
+func (k key) addAll(letters []rune) key {
+	for _, r := range letters {
+		k = k.add(r)
+	}
+	return k
 }
 
-func uint32At(s string, i int) uint32 {
-	s = s[i : i+4]
-	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+// then returns the key of a phrase that goes on with the token, and whether any phrase can.
+func (k key) then(t *Token) (key, bool) {
+	if t.Gap.Widest > OneSpace || t.Shape == End {
+		return 0, false
+	}
+	switch t.Gap.First {
+	case 0, '-', '.', '\'', '&', MiddleDot:
+	default:
+		return 0, false
+	}
+	if t.Gap != (Gap{}) {
+		k = k.add(' ')
+	}
+	return (key(bits.RotateLeft64(uint64(k), 29)) ^ t.key) * multiplier, true
 }
 
-// read sets the fields one by one, which is several times faster than copying a whole Entry into place.
-func (e *Entry) read(s string) {
-	_ = s[entrySize-1]
-	e.Flags, e.Part, e.Cluster, e.Role, e.Concept = Flags(s[0])|Flags(s[1])<<8, s[2], s[3], Role(s[4]), Concept(s[5])
+// place returns the slot at which the search for k starts, and what that slot's upper half is if it is k's.
+func (k key) place(slots int) (home int, check uint64) {
+	mixed := uint64(k^k>>32) * multiplier
+	slot, rest := bits.Mul64(mixed, uint64(slots))
+	return int(slot), rest>>entryBits | 1
 }
 
-func appendEntry(b []byte, e Entry) []byte {
-	return append(b, byte(e.Flags), byte(e.Flags>>8), e.Part, e.Cluster, byte(e.Role), byte(e.Concept))
-}
-
-// locate returns a key's place in a table, and the part of the key that is kept there.
-func locate(key uint64, size int) (place int, check uint16) {
-	key = (key ^ key>>29) * multiplier
-	return int(key >> 32 * uint64(size) >> 32), uint16(key >> 16)
-}
-
-// lookup returns the bytes of a key's entry. Those of an unknown key are zeros.
-func (l *Lexicon) lookup(key uint64) string {
-	slot, check := locate(key, len(l.slots)/slotSize)
-	for at := slot * slotSize; ; at += slotSize {
-		if at == len(l.slots) {
+func (l Lexicon) find(k key) Entry {
+	slots := len(l) / slotSize
+	for at, check := k.place(slots); ; at++ {
+		if at == slots {
 			at = 0
 		}
-		v := uint32At(l.slots, at)
-		if v == 0 || uint16(v) == check {
-			return l.entries[int(v>>16)*entrySize:]
+		switch slot := l.slot(at); slot >> entryBits {
+		case check:
+			return Entry{uint32(slot) >> flagBits, Flags(slot) & (1<<flagBits - 1)}
+		case 0:
+			return Entry{}
 		}
 	}
 }
 
-// lookupAll sets the entries of at most batchSize tokens. It avoids branches, so that the reads of memory overlap.
-func (l *Lexicon) lookupAll(tokens []Token) {
-	var cold [batchSize]uint8
-	n := 0
-	for i := range tokens {
-		t := &tokens[i]
-		place, check := locate(t.Key, hotSlots)
-		slot := l.hot[place*hotSize:][:hotSize]
-		t.read(slot[2:])
-		cold[n%batchSize] = uint8(i)
-		if uint16(slot[0])|uint16(slot[1])<<8 != check {
-			n++
-		}
-	}
-	var first [batchSize]uint32
-	for j, i := range cold[:n] {
-		slot, _ := locate(tokens[i].Key, len(l.slots)/slotSize)
-		first[j] = uint32At(l.slots, slot*slotSize)
-	}
-	for j, i := range cold[:n] {
-		t := &tokens[i]
-		if t.Entry = (Entry{}); first[j] != 0 && t.Shape != Number {
-			t.read(l.lookup(t.Key))
-		}
-	}
+// slot compiles to one load. encoding/binary reads no strings.
+func (l Lexicon) slot(i int) uint64 {
+	s := l[i*slotSize:][:slotSize]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
-// mayBegin reports whether some phrase may begin with the two words.
-func (l *Lexicon) mayBegin(first, second uint64) bool {
-	bit, _ := locate(join(first, second), pairBits)
-	return l.pairs[bit/8]>>(bit%8)&1 != 0
-}
-
-// Find returns the entry for a whole word or phrase, in any letter case.
-func (l Lexicon) Find(phrase string) (e Entry) {
-	if keys := prefixKeys(phrase); len(keys) > 0 {
-		e.read(l.lookup(keys[len(keys)-1]))
+// Find returns the entry of a word or phrase.
+func (l Lexicon) Find(phrase string) Entry {
+	keys := phraseKeys(phrase)
+	if len(keys) == 0 {
+		return Entry{}
 	}
-	return e
+	return l.find(keys[len(keys)-1])
 }
 
-// prefixKeys returns the keys of a phrase's first word, of its first two, and so on.
-// It returns none for a phrase too long to be listed.
-func prefixKeys(phrase string) []uint64 {
-	var buffer [maxPhrase + 1]Token
-	tokens, _ := split(buffer[:0], phrase, 0)
-	if len(tokens) > maxPhrase {
+// phraseKeys returns the key of each start of the phrase, or none if it cannot be listed.
+func phraseKeys(phrase string) []key {
+	tokens := split(make([]Token, 0, maxPhrase+1), phrase, 0)
+	if len(tokens) == 1 || tokens[len(tokens)-1].Shape != End {
 		return nil
 	}
-	keys := make([]uint64, len(tokens))
-	for i, t := range tokens {
-		if keys[i] = t.Key; i > 0 {
-			keys[i] = join(keys[i-1], t.Key)
+	keys := []key{tokens[0].key}
+	for i := 1; i < len(tokens)-1; i++ {
+		k, ok := keys[i-1].then(&tokens[i])
+		if !ok {
+			return nil
 		}
+		keys = append(keys, k)
 	}
 	return keys
 }
 
-func join(phrase, word uint64) uint64 { return (phrase^phrase>>31)*multiplier + word }
+// maxPiece is the most characters of a word that one piece covers.
+const maxPiece = 14
 
-// A Listing is one line of the training word list.
-type Listing struct {
-	Phrase string
-	Entry
-}
-
-// Encode builds a lexicon. Listings of the same phrase are merged. Earlier ones win, and are found sooner.
-func Encode(listings []Listing) (string, error) {
-	merged := map[uint64]Entry{}
-	var order []uint64
-	hot, pairs := make([]byte, hotSlots*hotSize), make([]byte, pairBits/8)
-	for _, l := range listings {
-		keys := prefixKeys(l.Phrase)
-		if len(keys) > 1 {
-			bit, _ := locate(keys[1], pairBits)
-			pairs[bit/8] |= 1 << (bit % 8)
-		}
-		for i, key := range keys {
-			e, seen := merged[key]
-			if !seen {
-				order = append(order, key)
-			}
-			if i < len(keys)-1 {
-				e.Flags |= Continues
-			} else {
-				e = Entry{e.Flags | l.Flags | Listed, cmp.Or(e.Part, l.Part), cmp.Or(e.Cluster, l.Cluster),
-					cmp.Or(e.Role, l.Role), cmp.Or(e.Concept, l.Concept)}
-			}
-			merged[key] = e
+// longestPiece returns the longest piece that letters start with, and its length. If there is none, it skips a letter.
+func (l Lexicon) longestPiece(start key, letters []rune) (piece uint32, length int) {
+	for length = min(len(letters), maxPiece); length > 0; length-- {
+		if e := l.find(start.addAll(letters[:length])); e.Is(ownPiece) {
+			return e.Piece, length
 		}
 	}
-	slots := make([]uint32, len(order)*8/5+1)
-	entries := make([]byte, entrySize) // no word has index 0, so a zero slot is an empty one
-	indexes := map[Entry]int{}
-	for _, key := range order {
-		e := merged[key]
-		if indexes[e] == 0 {
-			indexes[e] = len(entries) / entrySize
-			entries = appendEntry(entries, e)
-		}
-		slot, check := locate(key, len(slots))
-		for slots[slot] != 0 {
-			slot = (slot + 1) % len(slots)
-		}
-		slots[slot] = uint32(indexes[e])<<16 | uint32(check)
-	}
-	for _, key := range slices.Backward(order) {
-		place, check := locate(key, hotSlots)
-		copy(hot[place*hotSize:], appendEntry(binary.LittleEndian.AppendUint16(nil, check), merged[key]))
-	}
-	if len(indexes) > math.MaxUint16 {
-		return "", errors.New("the lexicon has too many distinct entries; use fewer clusters or flags")
-	}
-	data := slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(slots))), hot, pairs)
-	for _, s := range slots {
-		data = binary.LittleEndian.AppendUint32(data, s)
-	}
-	return string(data) + string(entries), nil
+	return 0, 1
 }

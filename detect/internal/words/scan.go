@@ -1,116 +1,136 @@
-// Package words splits text into tokens and looks each up in a lexicon, in one pass that the name tagger and the
-// document detector share.
 package words
 
 import "sync"
 
 const (
-	// Reach is how many tokens may be read on either side of any token of the text.
-	Reach = 8
 	// Margin is how many tokens of context a Window has on either side, where the text has them.
-	Margin = 256
-
+	Margin     = 128
 	windowSize = 4096
-	maxPhrase  = 7
+	maxPhrase  = 14 // tokens
 )
 
 // A Window is a stretch of a text's tokens. Tokens[From:To] are its own: each token of the text is one window's.
-// The rest is context, which ends in Reach tokens of padding on either side.
+// The rest is context.
 type Window struct {
+	Lexicon  Lexicon
 	Text     string
 	Tokens   []Token
 	From, To int
 }
 
-type scratch struct {
-	window Window
-	tokens [windowSize + Reach]Token
-}
+// A Span is text[Start:End] with the class that a network gave it.
+type Span struct{ Class, Start, End int }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+var buffers = sync.Pool{New: func() any { return new([windowSize]Token) }}
 
 // Scan calls visit with each window of text in turn, so its memory does not grow with the text.
 // The window is valid only during the call.
 func (l Lexicon) Scan(text string, visit func(*Window)) {
-	s := scratches.Get().(*scratch)
-	defer func() {
-		s.window = Window{}
-		scratches.Put(s)
-	}()
-	tokens := s.tokens[:Reach:windowSize]
-	for at, from := 0, Reach; ; from = Reach + Margin {
-		known := len(tokens)
-		tokens, at = split(tokens, text, at)
-		end := len(tokens)
-		padded := s.tokens[:end+Reach]
-		for i := range Reach {
-			padded[end+i] = Token{Start: at, End: at, Gap: Newline}
-		}
-		l.annotate(padded, known, end)
-		if end < windowSize {
-			s.window = Window{text, padded, from, end}
-			visit(&s.window)
+	buffer := buffers.Get().(*[windowSize]Token)
+	defer buffers.Put(buffer)
+	w := Window{Lexicon: l, Text: text, Tokens: buffer[:0]}
+	for at := 0; ; {
+		known := len(w.Tokens)
+		w.Tokens = split(w.Tokens, text, at)
+		l.annotate(w.Tokens, known)
+		last := w.Tokens[len(w.Tokens)-1]
+		if last.Shape == End {
+			w.To = len(w.Tokens)
+			visit(&w)
 			return
 		}
-		s.window = Window{text, padded, from, end - Margin}
-		visit(&s.window)
-		tokens = append(tokens[:Reach], tokens[end-2*Margin:]...)
+		w.To = windowSize - Margin
+		visit(&w)
+		w.Tokens, w.From, at = append(w.Tokens[:0], w.Tokens[w.To-Margin:]...), Margin, last.End
 	}
 }
 
-// annotate looks up tokens[from:to], then the phrases that they form.
-func (l *Lexicon) annotate(tokens []Token, from, to int) {
-	for i := from; i < to; i += batchSize {
-		l.lookupAll(tokens[i:min(i+batchSize, to)])
+// annotate looks up the tokens from the given one on, then the phrases that they are in.
+func (l Lexicon) annotate(tokens []Token, from int) {
+	for i := from; i < len(tokens); i++ {
+		if t := &tokens[i]; t.Shape != End && t.Shape < Number {
+			t.Entry = l.find(t.key)
+		}
 	}
-	for i := max(from-maxPhrase, Reach); i < to; i++ {
-		if t := &tokens[i]; l.mayBegin(t.Key, tokens[i+1].Key) && t.Is(Continues) && t.Phrase == 0 {
-			l.markPhrase(tokens[i:])
+	for i := max(from-maxPhrase, 0); i < len(tokens)-1; i++ {
+		if tokens[i].Is(continues) && !isPlainPair(&tokens[i], &tokens[i+1]) {
+			l.markPhrases(tokens[i:min(i+maxPhrase, len(tokens))])
+		}
+		if tokens[i].Gap.Last == '@' {
+			forgetFame(tokens[max(i-mailboxReach, 0):i])
 		}
 	}
 }
 
-// markPhrase gives the longest listed phrase that tokens begin with the phrase's meaning in place of the words'.
-func (l *Lexicon) markPhrase(tokens []Token) {
-	var phrase Entry
-	length, key := 0, tokens[0].Key
-	for n := 1; n < maxPhrase; n++ {
-		next := &tokens[n]
-		if next.Gap&^(Space|Period|Hyphen|Apostrophe|Underscore|Slash|Decoration) != 0 || next.Shape == Han && next.Gap != 0 {
+// mailboxReach is how many tokens before its "@" a mailbox's name may start: Peter R. Jackson <p.jackson@…
+const mailboxReach = 5
+
+// forgetFame is for the name beside an email address, which is a private person's even if a famous one shares it.
+func forgetFame(tokens []Token) {
+	for i := range tokens {
+		tokens[i].Flags &^= Famous
+		tokens[i].Phrase &^= InFamous
+	}
+}
+
+// isPlainPair reports whether two tokens are like "the house". Some listed title starts with nearly every such first
+// word, and the look-ups would be a tenth of a scan's time.
+func isPlainPair(first, second *Token) bool {
+	return first.Shape == Lower && first.Flags&frequency == frequency && second.Shape == Lower && second.Is(Everyday)
+}
+
+// A Phrase is a set of the ways in which a token is part of listed phrases.
+type Phrase uint8
+
+// The ways. The first five occur only where a token is a character.
+const (
+	StartsWord Phrase = 1 << iota
+	ContinuesWord
+	InCommonWord
+	InGiven
+	InSurname
+	InPlace
+	InFamous
+	InThing
+)
+
+// markPhrases marks the tokens of each listed phrase that starts with the first.
+func (l Lexicon) markPhrases(tokens []Token) {
+	k, piece, pieceLength := tokens[0].key, uint32(0), 0
+	for n, e := 1, tokens[0].Entry; n < len(tokens) && e.Is(continues); n++ {
+		var ok bool
+		if k, ok = k.then(&tokens[n]); !ok {
 			break
 		}
-		key = join(key, next.Key)
-		var e Entry
-		e.read(l.lookup(key))
-		if e.Flags&Listed != 0 {
-			phrase, length = e, n+1
+		e = l.find(k)
+		if e.Is(ownPiece) {
+			piece, pieceLength = e.Piece, n+1
 		}
-		if e.Flags&Continues == 0 {
-			break
-		}
-	}
-	for i := range length {
-		t := &tokens[i]
-		t.Phrase = uint8(i + 1)
-		if phrase.Concept != 0 || t.Shape == Han {
-			t.Concept = 0
-		}
-		t.Flags = t.Flags&^(Famous|Thing) | phrase.Flags&(Famous|Thing)
-		if t.Shape == Han {
-			t.Flags = t.Flags&^(Common|Frequent|Place) | phrase.Flags&(Common|Frequent|Place)
-			t.Part = phrase.Part
-		}
-		if phrase.Role != 0 || t.Shape == Han {
-			t.Role = phrase.Role
+		first, others := e.asPhrase()
+		tokens[0].Phrase |= first
+		for i := 1; i <= n; i++ {
+			tokens[i].Phrase |= others
 		}
 	}
-	if phrase.Concept != 0 {
-		tokens[0].Concept = phrase.Concept
+	for i := range pieceLength {
+		if tokens[i].phrasePiece == 0 {
+			tokens[i].phrasePiece = piece
+		}
 	}
 }
 
-// A Span is text[Start:End] with the class that a model gave it.
-type Span struct{ Class, Start, End int }
-
-// Unsure is the class of a span of training text that teaches nothing either way.
-const Unsure = -1
+// asPhrase returns what a phrase with this entry says of its first token, and of the others.
+func (e Entry) asPhrase() (first, others Phrase) {
+	for _, way := range [...]struct {
+		flags  Flags
+		phrase Phrase
+	}{{Frequent, InCommonWord}, {Given, InGiven}, {Surname, InSurname}, {Place, InPlace}, {Famous, InFamous}, {Thing, InThing}} {
+		if e.Is(way.flags) {
+			first |= way.phrase
+		}
+	}
+	if e.Is(frequency) {
+		return first | StartsWord, first | ContinuesWord
+	}
+	return first, first
+}

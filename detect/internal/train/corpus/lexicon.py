@@ -1,209 +1,124 @@
-"""Make the word list from which the lexicon is built."""
+"""List what goes into the lexicon: each word or phrase with one attribute, as ../main.go reads them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from pathlib import Path
 
-import numpy as np
-from huggingface_hub import hf_hub_download
-from safetensors import safe_open
-from sources import Sources, is_han, is_latin, read_list, rows, strings, unaccented
+import knowledge
+import wordfreq
+from inflect import feminine, forms
+from languages import Language
+from pieces import scores
+from sources import Sources, is_han, is_latin, read_list, unaccented
 
 Listing = tuple[str, str]
-PARTS = ["NN", "NNS", "VB", "VBD", "VBZ", "VBG", "VBN", "JJ", "RB", "IN", "DT", "PRP", "PRP$", "MD", "CC", "WP", "UH"]
-CHINESE_PARTS = ["n", "v", "a", "d", "p", "c", "u", "r", "m", "q", "ns", "nr", "t", "f"]
-# The WordNet synsets whose descendants join a concept.
-MEDICAL_SYNSETS = {
-    "symptom": ("14299637",),
-    "disease": ("14052046", "14052403", "14285662", "14083790", "14380140"),
-    "drug": ("03740161",),
-    "procedure": ("01024392", "00671351", "00661091"),
-    "body": ("05220461",),
-}
-MEDICAL_ENDINGS = {"disease": "itis|emia|opathy|cinoma|algia|plegia|uria", "procedure": "ectomy|ostomy|plasty"}
-PERSON_CATEGORY = 18
+# The lexicon's size is mostly these words.
+WORDS_PER_LANGUAGE = {"en": 60000, "de": 45000, "ru": 40000, "ar": 40000, "zh": 40000, "ja": 25000, "": 22000}
+# A word counts as frequency 1 from the first of these, on the Zipf scale, and as 7 from the last.
+ZIPF_STEPS = (0, 2.7, 3.2, 3.7, 4.2, 4.8, 5.5)
 
 
-def vocabulary(model: str) -> list[str]:
-    """A BERT model's word pieces. Whole words come roughly in order of frequency."""
-    return Path(hf_hub_download(f"google-bert/{model}", "vocab.txt")).read_text().split("\n")
+def flagged(phrases: Iterable[str], attribute: str) -> Iterator[Listing]:
+    return ((p, attribute) for p in phrases)
 
 
-def clusters() -> Iterator[Listing]:
-    """Group words by BERT's embeddings, so that what is learnt of "sister" holds for "niece"."""
-    with safe_open(hf_hub_download("google-bert/bert-base-uncased", "model.safetensors"), "np") as weights:
-        vectors = weights.get_tensor("bert.embeddings.word_embeddings.weight")
-    words = {i: w for i, w in enumerate(vocabulary("bert-base-uncased")) if w.isalpha() and w.isascii()}
-    points = vectors[list(words)] - vectors[list(words)].mean(0)
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    centres = points[np.random.default_rng(1).choice(len(points), 255, replace=False)]
-    for _ in range(15):
-        nearest = (points @ centres.T).argmax(1)
-        centres = np.stack([points[nearest == c].sum(0) for c in range(255)])
-        centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
-    return ((w, f"cluster={c + 1}") for w, c in zip(words.values(), nearest, strict=True))
+def frequencies(languages: list[Language]) -> dict[str, float]:
+    """Each word's frequency in the language that uses it most, the most frequent first."""
+    zipf: dict[str, float] = {}
+    for code in (language.code for language in languages):
+        bands = wordfreq.get_frequency_list(code)
+        words = [
+            (w, 9 - band / 100) for band, listed in enumerate(bands) for w in listed if not re.search(r"[\d.']", w)
+        ]
+        for word, frequency in words[: WORDS_PER_LANGUAGE.get(code, WORDS_PER_LANGUAGE[""])]:
+            # wordfreq writes ß as ss.
+            for spelling in {word, word.replace("ss", "ß")} if code == "de" else {word}:
+                zipf[spelling] = max(zipf.get(spelling, 0), frequency)
+    return dict(sorted(zipf.items(), key=lambda entry: -entry[1]))
 
 
-def letter_case() -> tuple[list[str], list[str]]:
-    """The frequent words that are mostly in lower case, and those that mostly have a capital."""
-    rank = {w: i for i, w in enumerate(vocabulary("bert-base-cased")) if w.isalpha() and w.isascii()}
-    lower = [w for w in rank if w.islower() and rank[w] < 2.5 * rank.get(w.title(), 10**6)]
-    capital = [w for w in rank if w.istitle() and len(w) > 1 and rank[w] < rank.get(w.lower(), 10**6)]
-    return lower, capital
-
-
-def notable(s: Sources) -> tuple[list[str], list[str]]:
-    """Famous people and characters, and other named things."""
-    usual_given = set(s.census("dist.male.first")[:150] + s.census("dist.female.first")[:150])
-    usual_family = set(s.census("dist.all.last")[:300])
-    anyones = {n for pair in s.names.values() for names in pair for n in names}
-
-    def distinctive(name: str) -> bool:
-        """Many private people are called John Brown, too."""
-        parts = name.split()
-        return name not in anyones and not (len(parts) == 2 and parts[0] in usual_given and parts[1] in usual_family)
-
-    people, things = [], []
-    for synset in s.wordnet.values():
-        for lemma in filter(distinctive, synset.lemmas):
-            if lemma[0].isupper() and synset.instance and synset.category == PERSON_CATEGORY:
-                people.append(lemma)
-            elif lemma.istitle() and " " in lemma:
-                things.append(lemma)
-    ordinary = set(s.dictionary)
-    for key, name in s.culture:
-        if distinctive(name) and not all(w in ordinary for w in name.lower().split()):
-            person = re.search(
-                "character|player|author|artist|actor|coach|hero|champion|singer|cast|philosopher|scientist", key
-            )
-            (people if person else things).append(name)
-    entities = (s.packages / "textblob/en/en-entities.txt").read_text().splitlines()
-    people += [e.removesuffix(" PERS") for e in entities if e.endswith(" PERS") and e.count(" ") > 1]
-    tweeted = Counter(
-        r["text"][p["start"] : p["end"]] for r in rows(s.data / "privacy/train-names-en.jsonl") for p in r["spans"]
-    )
-    people += [
-        n for n, k in tweeted.items() if k > 1 and re.fullmatch(r"[A-Z][a-z]{2,} [A-Z][a-z]+", n) and distinctive(n)
-    ]
-    return people, things
-
-
-def medical_terms(s: Sources, frequent: set[str]) -> dict[str, list[str]]:
-    """WordNet's terms by concept, without those that are also everyday words."""
-    skip = frequent | set(s.code_words)
-    terms = {c: s.kinds_of(*roots) for c, roots in MEDICAL_SYNSETS.items()}
-    for concept, ending in MEDICAL_ENDINGS.items():
-        terms[concept] += [w for w in s.first_senses if re.fullmatch(f"[a-z]{{3,}}({ending})", w)]
-    return {c: [w for w in words if w.lower() not in skip] for c, words in terms.items()}
-
-
-def flagged(phrases: Iterable[str], attributes: str) -> Iterator[Listing]:
-    return ((p, attributes) for p in phrases)
-
-
-def concepts(s: Sources, frequent: set[str]) -> Iterator[Listing]:
-    sections = list(read_list("concepts.txt").items())
-    listed = [(term, heading) for heading, terms in sections for term in terms]
-    listed += [(term, f"concept={c}") for c, terms in medical_terms(s, frequent).items() for term in terms]
-    yield from listed
-    for term, heading in listed:
-        if len(term) > 3 and term.isascii() and term[-1] not in "sy" and not term.endswith(("ed", "ing")):
-            yield term + "s", heading
-    for heading, terms in takewhile(lambda section: section[0] != "concept=me", sections):  # the topical ones
-        yield from flagged((t.replace(" ", "") for t in terms if t.count(" ") == 1 and len(t) > 6), heading)
-
-
-def names(s: Sources, everyday: set[str]) -> Iterator[Listing]:
-    """Some list holds nearly every short word as a name. The most everyday words count only if many lists do."""
+def names(s: Sources, languages: list[Language]) -> Iterator[Listing]:
     for index, flag in enumerate(("given", "surname")):
         origins = Counter(n for pair in s.names.values() for n in pair[index] if " " not in n and "-" not in n)
         for name, count in origins.items():
-            if len(name) > 1 and not is_han(name):
-                spellings = sorted({name, unaccented(name) if is_latin(name) else name})
-                yield from flagged((n for n in spellings if count >= 8 or n.lower() not in everyday), flag)
-                if count >= 8:
-                    yield name, f"top{flag}"
-    yield from flagged(s.census("dist.female.first")[:500] + s.census("dist.male.first")[:500], "topgiven")
-    yield from flagged(s.census("dist.all.last")[:1000], "topsurname")
-    yield from flagged((n for n in s.census("dist.all.last")[40000:] if n.lower() not in s.tagged), "surname")
+            if len(name) > 1:
+                yield from flagged(
+                    sorted({name, unaccented(name) if is_latin(name) else name}), "usual" * (count >= 7) + flag
+                )
+    yield from flagged(s.census("dist.female.first")[:500] + s.census("dist.male.first")[:500], "usualgiven")
+    yield from flagged(s.census("dist.all.last")[:1000] + knowledge.chinese_surnames()[:100], "usualsurname")
+    yield from flagged(knowledge.chinese_given(s), "given")
     for heading, entries in read_list("names.txt").items():
-        yield from flagged((n for n in entries if n.isalpha()), "top" + heading.split()[0])
-    for locale in ("zh_CN", "zh_TW", "ja_JP"):
-        given, family = s.names[locale]
-        yield from flagged((n[0] for n in family if is_han(n)), "surname")
-        yield from flagged((c for n in given if is_han(n) for c in n), "given")
-    yield from flagged(chinese_surnames()[:100], "topsurname")
-    yield from flagged(chinese_given(s), "given")
+        yield from flagged(entries, "usual" + heading.split()[0])
+    for language in languages:
+        code, n = language.code, language.natives
+        given = [*n.given["m"], *n.given["f"], n.nicknames, *n.patronymics.values(), *n.foreign[:1]]
+        for flag, pools in (("given", given), ("surname", n.family)):
+            for pool in pools:
+                # The long lists hold rare names, and their inflected forms would fill the lexicon.
+                if len(pool) < 1500:
+                    both = pool + [feminine(code, name) for name in pool if flag == "surname"]
+                    yield from flagged((form for name in both for form in forms(code, name)), flag)
+                elif code != "zh":
+                    yield from flagged(pool[:14000], flag)
+        yield from flagged(language.sections["given_m"] + language.sections["given_f"], "usualgiven")
+        yield from flagged(language.sections["family"], "usualsurname")
 
 
-def chinese_surnames() -> list[str]:
-    """The most usual first."""
-    from faker.providers.person.zh_CN import Provider
-
-    return list(Provider.last_names)
-
-
-def chinese_given(s: Sources) -> list[str]:
-    """The characters of given names, from the people in jieba's dictionary."""
-    surnames = set(chinese_surnames()[:100])
-    counts = Counter(
-        c for w, _, part in s.chinese if part in ("nr", "nrfg") and len(w) == 3 and w[0] in surnames for c in w[1:]
-    )
-    return [c for c, _ in counts.most_common(700)] + list("梓涵萱欣怡轩宸睿彤妍琪瑶婷悦诗雨晨曦佳昊")
+def famous(s: Sources, languages: list[Language]) -> list[str]:
+    people = knowledge.notable(s)[0] + read_list("things.txt")["famous"]
+    people += [form for language in languages for name in language.famous for form in forms(language.code, name)]
+    surnames = set(knowledge.chinese_surnames())
+    people += [w for w, n, part in s.chinese if part.startswith("nr") and len(w) == 3 and w[0] in surnames and n >= 60]
+    # Japanese names are written with and without a space.
+    return people + [unaccented(p) if is_latin(p) else p.replace(" ", "") for p in people]
 
 
-def chinese_words(s: Sources) -> Iterator[Listing]:
-    surnames = set(chinese_surnames())
-    for word, count, part in s.chinese[:70000]:
-        if len(word) > 4 or (part.startswith("nr") and len(word) > 1 and word[0] in surnames and count < 700):
-            continue
-        number = len(PARTS) + 1 + (CHINESE_PARTS.index(part) if part in CHINESE_PARTS else len(CHINESE_PARTS))
-        frequent = count > (20000 if len(word) == 1 else 300)
-        yield word, f"part={number} {'place' if part == 'ns' else 'common'}{' frequent' * frequent}"
-
-
-def foreign_words(s: Sources) -> Iterator[str]:
-    yield from (
-        w
-        for w in vocabulary("bert-base-multilingual-cased")
-        if w.isalpha() and w == w.lower() and len(w) > (3 if w.isascii() else 1)
-    )
-    yield from (w for words in s.languages for w in words[:1500] if w == w.lower())
-    for locale, text in s.mimesis("text"):
-        for sentence in strings(text.get("text")) + strings(text.get("questions")):
-            yield from (
-                w for w in re.findall(r"[^\W\d_]+", sentence) if not w[0].isupper() and not is_han(w) and len(w) < 16
-            )
-        if locale == "de":
-            yield from strings(text.get("words"))
-
-
-def listings(s: Sources) -> Iterator[Listing]:
-    """The words that texts use most come first, as the lexicon then finds them soonest."""
-    lower, capital = letter_case()
-    english = {w for w in s.dictionary if w.islower()}
-    frequent = [w for w in lower if w in english]
-    yield from flagged(frequent, "frequent")
-    usual_names = set(s.census("dist.female.first")[:500] + s.census("dist.male.first")[:500])
-    yield from flagged((w for w in s.code_words if w.title() not in usual_names or w in lower), "code")
-    yield from flagged(capital, "capitalised")
-    yield from clusters()
-    for file in ("roles.txt", "things.txt"):
-        for heading, entries in read_list(file).items():
-            yield from flagged(entries, heading)
-    yield from flagged(s.countries + [state["name"] for state in s.geonames("us_states")], "role=region")
-    yield from concepts(s, set(frequent))
-    yield from ((w, "common" if w.islower() else "proper") for w in s.dictionary)
+def things(s: Sources, languages: list[Language]) -> Iterator[Listing]:
+    yield from flagged((t for t in knowledge.notable(s)[1] if not t.startswith("The ")), "thing")
+    yield from flagged(read_list("things.txt")["thing"], "thing")
+    yield from flagged(s.countries + [c["name"] for c in s.cities[:20000] if c["name"].count(" ") < 2], "place")
     yield from flagged(
-        (w for w in s.first_senses if w.isalpha() and w in s.wordnet[s.first_senses[w]].lemmas), "common"
+        [w for w, _, part in s.chinese[:90000] if part == "ns"] + s.japanese("Noun.place.csv", "地域")[:4000], "place"
     )
-    yield from ((w, f"part={PARTS.index(p) + 1}") for w, p in s.tagged.items() if w in english and p in PARTS)
-    yield from names(s, set(frequent[:1200]))
-    people, things = notable(s)
-    yield from flagged(people + [unaccented(p) for p in people + read_list("things.txt")["famous"]], "famous")
-    yield from flagged((t for t in things if not t.startswith("The ")), "thing")
-    yield from flagged((c["name"] for c in s.cities[:25000] if c["name"].count(" ") < 2), "place")
-    yield from chinese_words(s)
-    yield from flagged((w for w in foreign_words(s) if w.title() not in usual_names), "foreign")
+    for language in languages:
+        yield from flagged(language.sections["org"] + language.sections["product"], "thing")
+        yield from flagged(language.sections["place"] + language.more["place"][-2500:], "place")
+
+
+def mostly_capitalised() -> set[str]:
+    """Words that XLM-R met only with a capital. Outside German, they are proper nouns."""
+    score = scores()
+    return {w.lower() for w in score if w.istitle() and w.lower() not in score} - set(wordfreq.top_n_list("de", 12000))
+
+
+def everyday(s: Sources, zipf: dict[str, float], people: list[Listing]) -> Iterator[Listing]:
+    """The words that are mostly written in lower case or, in a script without case, that no list has as a name."""
+    lower, capital = knowledge.letter_case()
+    usual = {name.lower() for name, flag in people if flag.startswith("usual")}
+    anyones, english, score = {name for name, _ in people}, {w for w in s.dictionary if w.islower()}, scores()
+    yield from flagged(read_list("words.txt")["everyday"] + [w for w in lower if w in english], "everyday")
+    yield from flagged(sorted(english & zipf.keys() - usual - {w.lower() for w in capital}), "everyday")
+    for word, frequency in zipf.items():
+        cased = word != word.upper()
+        lowered = score.get(word, -99) > score.get(word.capitalize(), -99) and word not in usual
+        if frequency >= 3.7 and (lowered if cased else word not in anyones and not (is_han(word) and len(word) == 1)):
+            yield word, "everyday"
+    yield from flagged(read_list("words.txt")["code"], "code")
+    yield from flagged((w for w in s.code_words if w not in usual or w in lower), "code")
+
+
+def listings(s: Sources, languages: list[Language], work: Path) -> list[Listing]:
+    """The words that texts use most come first, as the lexicon then finds them soonest."""
+    zipf, people = frequencies(languages), list(names(s, languages))
+    pieces = (work / "pieces.txt").read_text().split("\n")
+    found = [
+        *((word, f"frequency={sum(frequency >= step for step in ZIPF_STEPS)}") for word, frequency in zipf.items()),
+        *((piece, f"piece={i + 1}") for i, piece in enumerate(pieces)),
+        *everyday(s, zipf, people),
+        *people,
+        *flagged(famous(s, languages), "famous"),
+        *things(s, languages),
+    ]
+    return list(dict.fromkeys(found))
