@@ -90,18 +90,15 @@ const batchBytes = 512 << 10
 func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) {
 	verdicts := make([]verdict, len(texts))
 	read := func(from, to int) (err error) {
-		var call *Call
-		var ofCall verdict // the same for every part of its result
+		// A call is judged once, however many results it has and in whatever order they come.
+		ofCalls := map[*Call]verdict{nil: {}}
 		for i := from; i < to && err == nil; i++ {
-			if texts[i].Call != call {
-				if call, ofCall = texts[i].Call, (verdict{}); call != nil && p.CallsContext != nil {
-					ofCall.level, ofCall.rule = p.CallsContext(ctx, *call)
-				} else if call != nil && p.Calls != nil {
-					ofCall.level, ofCall.rule = p.Calls(*call)
-				}
-				if ctx.Err() != nil {
+			ofCall, known := ofCalls[texts[i].Call]
+			if !known {
+				if ofCall = p.judgeCall(ctx, *texts[i].Call); ctx.Err() != nil {
 					return ctx.Err()
 				}
+				ofCalls[texts[i].Call] = ofCall
 			}
 			verdicts[i], err = p.read(ctx, &texts[i], ofCall)
 		}
@@ -135,6 +132,15 @@ func (p *Privacy) readAll(ctx context.Context, texts []Text) ([]verdict, error) 
 	return verdicts, err
 }
 
+func (p *Privacy) judgeCall(ctx context.Context, call Call) (v verdict) {
+	if p.CallsContext != nil {
+		v.level, v.rule = p.CallsContext(ctx, call)
+	} else if p.Calls != nil {
+		v.level, v.rule = p.Calls(call)
+	}
+	return v
+}
+
 func (p *Privacy) read(ctx context.Context, t *Text, ofCall verdict) (v verdict, err error) {
 	if t.Opaque {
 		v.raise(p.Opaque, "", "privacy.unscannable")
@@ -163,25 +169,4 @@ func (p *Privacy) level(f detect.Finding, source Source) Level {
 		return min(level, S2)
 	}
 	return level
-}
-
-// wanted drops the kinds that are off, allowed values, and findings that lie inside one, such
-// as a name within an allowed address. found may be cached, so it is not changed.
-func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
-	unwanted := func(f detect.Finding) bool {
-		return p.level(f, t.Source) <= S1 || slices.ContainsFunc(p.Allow, func(value string) bool { return standsAround(t.Value, f, value) })
-	}
-	if !slices.ContainsFunc(found, unwanted) {
-		return found
-	}
-	return slices.DeleteFunc(slices.Clone(found), unwanted)
-}
-
-func standsAround(text string, f detect.Finding, value string) bool {
-	for start := max(f.End-len(value), 0); start <= f.Start && start+len(value) <= len(text); start++ {
-		if strings.EqualFold(text[start:start+len(value)], value) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,0 +1,62 @@
+package router
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sluice-proxy/sluice/detect"
+)
+
+// wanted drops the kinds that are off, allowed values, and findings that lie inside one, such as a name within an
+// allowed address. found may be cached, so it is not changed.
+func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
+	isOff := func(f detect.Finding) bool { return p.level(f, t.Source) <= S1 }
+	if len(p.Allow) == 0 && !slices.ContainsFunc(found, isOff) {
+		return found
+	}
+	var kept []detect.Finding
+	for _, f := range found {
+		if !isOff(f) {
+			kept = append(kept, p.unallowed(t.Value, f)...)
+		}
+	}
+	return kept
+}
+
+// unallowed returns what is left to hide of a finding. Where a name or an address ends is a model's guess, and an
+// allowed value stays allowed whatever the model took along. Any other kind is allowed whole or not at all, since
+// an allowed word inside a password is still part of the password.
+func (p *Privacy) unallowed(text string, f detect.Finding) []detect.Finding {
+	var holes []detect.Finding
+	for _, value := range p.Allow {
+		first, last := f.End-len(value), f.Start // the starts from which value covers f
+		if f.Kind == detect.Person || f.Kind == detect.Address {
+			first, last = f.Start-len(value)+1, f.End-1
+		}
+		for start := max(first, 0); start <= min(last, len(text)-len(value)) && value != ""; start++ {
+			switch end := start + len(value); {
+			case !strings.EqualFold(text[start:end], value):
+			case start <= f.Start && f.End <= end:
+				return nil
+			case !splitsWord(text, start) && !splitsWord(text, end):
+				holes = append(holes, detect.Finding{Start: start, End: end})
+			}
+		}
+	}
+	return detect.Without(text, []detect.Finding{f}, holes)
+}
+
+// splitsWord reports whether a place in text lies inside a word: an allowed Ann frees no part of Anna.
+// Chinese, Japanese and Korean mark no word's end, so there any place may be one.
+func splitsWord(text string, at int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at:])
+	return inSpacedWord(before) && inSpacedWord(after)
+}
+
+func inSpacedWord(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+}
