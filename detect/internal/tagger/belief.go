@@ -2,6 +2,7 @@ package tagger
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/sluice-proxy/sluice/detect/internal/nn"
 	"github.com/sluice-proxy/sluice/detect/internal/words"
@@ -38,6 +39,16 @@ func (s span) isSure(tokens []words.Token) bool {
 		return s.margin >= sureListedWord
 	}
 	return s.margin >= sureWord
+}
+
+// isProduct reports whether a name is a listed product followed by everyday words that are nobody's name, as
+// "Claude Opus" is. The lexicon cannot list editions that came after it, and agents name theirs in every prompt.
+func (s span) isProduct(tokens []words.Token) bool {
+	mayBeName := func(t words.Token) bool {
+		return t.Shape != words.Capital || !t.Is(words.Everyday) || t.Is(words.Given|words.Surname)
+	}
+	return s.class == Person && s.first < s.last && tokens[s.first].Is(words.Thing) &&
+		!slices.ContainsFunc(tokens[s.first+1:s.last+1], mayBeName)
 }
 
 // believed yields the spans that are sure, and the likely ones near them.

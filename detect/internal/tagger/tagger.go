@@ -54,7 +54,9 @@ func (t *Tagger) Find(found []words.Span, w *words.Window, suspects []int) []wor
 		t.bags = w.Detailed(t.bags, from, to)
 		known := len(t.spans)
 		t.spans = t.path.appendSpans(t.spans, w.Tokens[from:to], net().Run(&t.scratch, t.bags), from)
-		near := slices.DeleteFunc(t.spans[known:], func(s span) bool { return s.last < first-slack || s.first > last+slack })
+		near := slices.DeleteFunc(t.spans[known:], func(s span) bool {
+			return s.last < first-slack || s.first > last+slack || s.isProduct(w.Tokens)
+		})
 		t.spans = t.spans[:known+len(near)]
 	}
 	for s := range believed(t.spans, w.Tokens) {
