@@ -21,6 +21,7 @@ type reading struct {
 	depth, entries, expanded, pages int
 	pictures                        map[string]bool // by digest: a logo on every page is read once
 	noted                           map[string]bool
+	notesEnd                        int // where in text the latest note ends
 }
 
 func (r *reading) document(data []byte) Document {
@@ -137,7 +138,12 @@ func (r *reading) heading(title string) {
 func (r *reading) note(label, value string) {
 	if line := label + ": " + strings.TrimSpace(value); strings.TrimSpace(value) != "" && !r.noted[line] {
 		r.noted[line] = true
+		// Without a blank line, detection reads a note as the next line of the address or name that ends the text.
+		if r.text.Len() > r.notesEnd {
+			r.write("\n")
+		}
 		r.line(line)
+		r.notesEnd = r.text.Len()
 	}
 }
 
