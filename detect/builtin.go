@@ -151,8 +151,7 @@ func scan(ctx context.Context, text string, from, to int) ([]Finding, error) {
 	}
 	// The models read a margin on each side, for the context of what lies at a border.
 	left, right := border(text, from-2*margin), border(text, to+margin)
-	values, documents := learned(text[left:right])
-	for _, f := range append(values, documents...) {
+	for _, f := range learned(text[left:right]) {
 		f.Start, f.End = f.Start+left, f.End+left
 		if f.Start < to && f.End > from {
 			found = append(found, f)

@@ -28,8 +28,8 @@ type models struct {
 
 var idleModels = sync.Pool{New: func() any { return new(models) }}
 
-// learned returns what the trained models find: names and street addresses, and private documents. Each is in order.
-func learned(text string) (values, documents []Finding) {
+// learned returns what the trained models find: names and street addresses, then private documents.
+func learned(text string) []Finding {
 	m := idleModels.Get().(*models)
 	defer idleModels.Put(m)
 	var valueSpans, documentSpans []words.Span
@@ -38,11 +38,12 @@ func learned(text string) (values, documents []Finding) {
 		valueSpans = m.tagger.Find(valueSpans, w, m.suspects.Values)
 		documentSpans = m.classifier.Find(documentSpans, w, m.suspects.Documents)
 	})
-	return asFindings(valueSpans, taggerKinds[:], taggerRule), asFindings(documentSpans, documentKinds[:], documentRule)
+	found := appendSpans(nil, valueSpans, taggerKinds[:], taggerRule)
+	return appendSpans(found, documentSpans, documentKinds[:], documentRule)
 }
 
-// asFindings joins the spans of one kind that overlap, as those from neighbouring windows and passages may.
-func asFindings(spans []words.Span, kinds []Kind, rule string) (found []Finding) {
+// appendSpans joins the spans of one kind that overlap, as those from neighbouring windows and passages may.
+func appendSpans(found []Finding, spans []words.Span, kinds []Kind, rule string) []Finding {
 	found = slices.Grow(found, len(spans))
 	for _, s := range spans {
 		if n := len(found) - 1; n >= 0 && found[n].Kind == kinds[s.Class] && s.Start < found[n].End {

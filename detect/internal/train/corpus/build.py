@@ -64,7 +64,7 @@ def main() -> None:
         chain(
             names.in_english(english),
             *(names.in_language(language, words[language], famous) for language in covered),
-            *(names.in_other_languages(texts[:4000]) for texts in real.values()),
+            *(names.doubt_parts_of_words(texts[:4000]) for texts in real.values()),
         ),
     )
     write(

@@ -99,7 +99,7 @@ def in_language(language: Language, words: list[str], famous: set[str]) -> Itera
             yield chatty(text) if random() < 0.1 else as_typed(text)
     for _ in range(8 * PER_LANGUAGE):
         yield as_typed(language.salad(words))
-    real = [PART_OF_WORD.sub(UNSURE, text) for text in language.real]
+    real = doubt_parts_of_words(language.real)
     if language.code == "ko":
         real = doubt_korean_names(language, real, ordinary)
     named = [text for text in real if PERSON in text]
@@ -111,7 +111,7 @@ def in_language(language: Language, words: list[str], famous: set[str]) -> Itera
         yield as_typed(text) if random() < 0.3 else text
 
 
-def in_other_languages(real: list[str]) -> list[str]:
+def doubt_parts_of_words(real: list[str]) -> list[str]:
     return [PART_OF_WORD.sub(UNSURE, text) for text in real]
 
 
