@@ -167,9 +167,14 @@ type Price struct {
 
 // Privacy configures detection.
 type Privacy struct {
+	// observe protects nothing: it sends every request on as it came, and only records what enforce would have done.
+	Mode string `json:"mode" enum:"enforce,observe"`
+	// What S3 text does. local sends the request to the local model. withhold puts a notice in place of the private
+	// passage, tool result, file or embedding input, and the rest goes on. withhold_results does that for tools' results only.
+	Private string `json:"private" enum:"local,withhold,withhold_results"`
 	// Each kind's level. S1 turns a kind off.
 	Kinds map[string]string `json:"kinds" keys:"upper" enum:"S1,S2,S3"`
-	// Values that are never findings.
+	// Values that are never findings. * stands for any characters within a word or an address, as in *@acme.example.
 	Allow []string `json:"allow"`
 	// Your own kinds, by name. They are S2 unless kinds says otherwise.
 	Custom map[string]CustomKind `json:"custom" keys:"upper"`
@@ -188,6 +193,9 @@ type Privacy struct {
 	// How long it may take for each 4 KB of text.
 	DetectorTimeout Duration `json:"detector_timeout"`
 }
+
+// Observes reports whether requests are only recorded, and nothing is protected.
+func (p Privacy) Observes() bool { return p.Mode == "observe" }
 
 // Files configures the reading of attachments and images.
 type Files struct {
@@ -230,7 +238,8 @@ type Rules struct {
 	// RE2 expressions, by level.
 	Patterns map[string][]string `json:"patterns" keys:"S2,S3"`
 	// Tool calls whose results take a level whatever they hold. At S2 the whole result becomes one marker.
-	Tools map[string]ToolRule `json:"tools" keys:"S2,S3"`
+	// At S1 it is never a private document, and its values are still hidden.
+	Tools map[string]ToolRule `json:"tools" keys:"S1,S2,S3"`
 	// The level of what is read from well-known credential files, such as ~/.ssh/id_ed25519.
 	CredentialFiles string `json:"credential_files" enum:"S1,S2,S3"`
 	// The level of what is read from .env files. Templates such as .env.example do not count.
@@ -264,6 +273,8 @@ type Redact struct {
 	Hint bool `json:"hint"`
 	// Hosts that a secret may be restored into a link to or a tool call for, such as api.github.com or *.acme.example.
 	AllowHosts []string `json:"allow_hosts"`
+	// MCP tools that a secret may be restored for, such as mcp__github__*.
+	AllowTools []string `json:"allow_tools"`
 }
 
 // Router is a custom router.

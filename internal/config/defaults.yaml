@@ -21,6 +21,8 @@ routing:
   judge: embedded
   judge_timeout: 2s
 privacy:
+  mode: enforce
+  private: local
   kinds:
     PERSON: S2
     EMAIL: S2

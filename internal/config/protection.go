@@ -24,7 +24,10 @@ func (c *Config) WeakerThan(old *Config) []string {
 
 		"redact.key":         old.Redact.Key != "" && c.Redact.Key == "",
 		"redact.allow_hosts": hasMore(c.Redact.AllowHosts, old.Redact.AllowHosts),
+		"redact.allow_tools": hasMore(c.Redact.AllowTools, old.Redact.AllowTools),
 
+		"privacy.mode":        now.Observes() && !was.Observes(),
+		"privacy.private":     lowered(was.Private, now.Private, "withhold", "withhold_results", "local"),
 		"privacy.allow":       hasMore(now.Allow, was.Allow),
 		"privacy.history":     lowered(was.History, now.History, "placeholder", "local"),
 		"privacy.unscannable": lowered(was.Unscannable, now.Unscannable, "allow", "local", "block"),
@@ -45,6 +48,8 @@ func (c *Config) WeakerThan(old *Config) []string {
 		before, after := was.Rules.Tools[level], now.Rules.Tools[level]
 		weaker["privacy.rules.tools."+level] = hasMore(before.Tools, after.Tools) || hasMore(before.Paths, after.Paths)
 	}
+	exempt, wasExempt := now.Rules.Tools["S1"], was.Rules.Tools["S1"]
+	weaker["privacy.rules.tools.S1"] = hasMore(exempt.Tools, wasExempt.Tools) || hasMore(exempt.Paths, wasExempt.Paths)
 	for name, p := range c.Providers {
 		before, existed := old.Providers[name]
 		weaker["providers."+name+".local"] = existed && p.Local && !before.Local

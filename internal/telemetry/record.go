@@ -23,6 +23,10 @@ type Record struct {
 	Error  string
 	Stream bool
 
+	// Observed says that privacy.mode was observe, so the request went on as it came. Level, Reason, Findings,
+	// Redactions and Actions then say what would have happened, and Actions holds "blocked" if it would have been refused.
+	Observed bool
+
 	Level      string // empty if the request was refused before it was read
 	Tier       string
 	Reason     string
