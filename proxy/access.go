@@ -39,7 +39,10 @@ func (s *snapshot) identify(r *http.Request, invited bool) (c caller, err error)
 	if c.account == nil {
 		return c, refusal.New(http.StatusUnauthorized, "invalid_api_key", "this sluice needs one of the keys in its auth.keys; send it as your API key, or in "+keyHeader)
 	}
-	c.Scope, c.Credential = c.account.scope, c.account.scope
+	if c.Name, c.Scope = c.account.name, c.account.scope; c.account.team != "" {
+		c.Scope = "team:" + c.account.team
+	}
+	c.Credential = c.Scope
 	return c, c.account.admit()
 }
 

@@ -16,10 +16,10 @@ import (
 
 // An account is one entry of auth.keys.
 type account struct {
-	digest      [sha256.Size]byte
-	scope, name string
-	perMinute   int
-	budget      float64
+	digest            [sha256.Size]byte
+	scope, name, team string
+	perMinute         int
+	budget            float64
 	*spending
 }
 
@@ -39,11 +39,11 @@ type ledger struct {
 func (a *ledger) accounts(keys []config.Key) []*account {
 	accounts := make([]*account, len(keys))
 	for i, k := range keys {
-		digest := sha256.Sum256([]byte(k.Key))
+		digest := k.Digest()
 		used, _ := a.keys.LoadOrStore(digest, new(spending))
 		accounts[i] = &account{
 			digest: digest, scope: string(digest[:]), name: cmp.Or(k.Name, fmt.Sprintf("keys[%d]", i)),
-			perMinute: k.RateLimit, budget: k.DailyBudget, spending: used.(*spending),
+			team: k.Team, perMinute: k.RateLimit, budget: k.DailyBudget, spending: used.(*spending),
 		}
 	}
 	return accounts

@@ -14,6 +14,8 @@ import (
 // An exchange is one request on its way through the proxy.
 type exchange struct {
 	*snapshot
+	// Engine is that of the caller's team, once the caller is known.
+	*engine.Engine
 	output
 	r       *http.Request
 	dialect *dialect.Dialect

@@ -72,7 +72,7 @@ func (x *exchange) finish() *telemetry.Record {
 		r.Findings, r.Actions, r.CacheHits, r.CacheMisses = t.Kinds, t.Actions(), int(t.CacheHits.Load()), int(t.CacheMisses.Load())
 	}
 	if x.caller.account != nil {
-		r.Client = x.caller.account.name
+		r.Client, r.Team = x.caller.account.name, x.caller.account.team
 	}
 	return &r
 }

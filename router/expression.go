@@ -24,6 +24,8 @@ type facts struct {
 	Tools    []string          `expr:"tools"`
 	Kinds    []string          `expr:"kinds"`
 	Headers  map[string]string `expr:"headers"`
+	Client   string            `expr:"client"`
+	Team     string            `expr:"team"`
 }
 
 // references notes which facts an expression reads, so that costly ones are worked out only if needed.
@@ -62,6 +64,7 @@ func Expression(when string, then Decision) (Router, error) {
 
 func (u *references) gather(req *Request) facts {
 	f := facts{Level: req.SoFar.Level.String(), Tier: string(req.SoFar.Tier), Score: req.SoFar.Score, Model: req.Model, Tools: req.Tools}
+	f.Client, f.Team = req.Client, req.Team
 	wantsChars, wantsText := slices.Contains(u.variables, "chars"), slices.Contains(u.variables, "text")
 	var texts []string
 	for i := range req.Texts {

@@ -134,6 +134,8 @@ type Request struct {
 	Texts []Text
 	Turn  int      // the current turn
 	Tools []string // names of the tools on offer
+	// Client is the sender's name in auth.keys or in its token, and Team its team. Either may be empty.
+	Client, Team string
 	// Header returns a request header's value. Credentials read as empty.
 	Header func(name string) string
 	// SoFar is what the routers before this one decided.

@@ -37,6 +37,10 @@ type Config struct {
 	Prompts Prompts `json:"prompts"`
 	// Who may use the proxy.
 	Auth Auth `json:"auth"`
+	// Groups of clients with their own rules, models and budgets, by name.
+	Teams map[string]Team `json:"teams"`
+	// The database that holds spending, rate counts and the owners of objects at providers.
+	Store Store `json:"store"`
 	// The dashboard and metrics.
 	Admin Admin `json:"admin"`
 	// Bounds on size and time.
@@ -281,7 +285,7 @@ type Redact struct {
 type Router struct {
 	// Shown in X-Sluice-Reason.
 	Name string `json:"name"`
-	// An expression over chars, tokens, messages, text, level, tier, score, model, tools, kinds and headers.
+	// An expression over chars, tokens, messages, text, level, tier, score, model, tools, kinds, headers, client and team.
 	When string `json:"when"`
 	// Redirects to this provider/model.
 	Model string `json:"model,omitempty"`
@@ -303,32 +307,6 @@ type Prompts struct {
 	Judge string `json:"judge"`
 	// The model detector's prompt.
 	Detector string `json:"detector"`
-}
-
-// Auth says who may use the proxy.
-type Auth struct {
-	// Clients' keys: each a string, or an entry with a name and limits. With none, anyone who can connect is let in.
-	Keys []Key `json:"keys"`
-	// Allows listening beyond loopback with providers' keys and no client keys.
-	AllowOpen bool `json:"allow_open"`
-	// Web origins that may call the proxy from a browser, such as https://app.acme.example, or *.
-	CORSOrigins []string `json:"cors_origins"`
-	// Further names by which a loopback listener without client keys may be reached.
-	Hosts []string `json:"hosts"`
-}
-
-// Key is one client's key.
-type Key struct {
-	// The key itself.
-	Key Secret `json:"key,omitempty"`
-	// An environment variable that holds the key.
-	KeyEnv string `json:"key_env,omitempty"`
-	// Shown in logs and the audit log.
-	Name string `json:"name,omitempty"`
-	// Requests a minute, on each replica. 0: no limit.
-	RateLimit int `json:"rate_limit,omitempty"`
-	// Dollars a day (UTC), on each replica since it started. 0: no limit.
-	DailyBudget float64 `json:"daily_budget,omitempty"`
 }
 
 // Admin configures the second listener.

@@ -75,7 +75,7 @@ func conformEntries(entries map[string]any, t reflect.Type, path string, tag ref
 			key = strings.ToUpper(key)
 		case keys != "":
 			key, known = strings.ToUpper(key), strings.Split(keys, ",")
-		case t.Elem() == reflect.TypeFor[Provider](), t.Elem() == reflect.TypeFor[Detector]():
+		case t.Elem() == reflect.TypeFor[Provider](), t.Elem() == reflect.TypeFor[Detector](), t.Elem() == reflect.TypeFor[Team]():
 			key = strings.ToLower(key)
 		}
 		at := slices.Index(known, key)
@@ -94,6 +94,9 @@ func conformEntries(entries map[string]any, t reflect.Type, path string, tag ref
 		}
 		if err != nil {
 			return nil, err
+		}
+		if value == nil && path == "teams" { // a team needs no settings of its own
+			value = map[string]any{}
 		}
 		// A key with nothing after it changes nothing, except that it removes a provider.
 		if value != nil || path == "providers" {
@@ -144,7 +147,7 @@ func conformNumber(text string, t reflect.Type, path string) (any, error) {
 	switch {
 	case err != nil || math.IsNaN(n) || math.Abs(n) >= 1e15:
 		return nil, fmt.Errorf("%s is %q; write a plain number of up to 15 digits, with no unit or comma", path, text)
-	case n < 0 && path != "routing.bias":
+	case n < 0 && !strings.HasSuffix(path, "routing.bias"):
 		return nil, fmt.Errorf("%s is %q; write a number that is not negative", path, text)
 	case n != math.Trunc(n) && t.Kind() != reflect.Float64:
 		return nil, fmt.Errorf("%s is %q; write a whole number", path, text)

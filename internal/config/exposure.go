@@ -24,7 +24,7 @@ func IsLoopback(host string) bool {
 
 // CheckExposure refuses a listener on which strangers could spend the providers' keys.
 func (c *Config) CheckExposure(listen string) error {
-	if IsLoopback(listen) || len(c.Auth.Keys) > 0 || c.Auth.AllowOpen {
+	if IsLoopback(listen) || c.Auth.Required() || c.Auth.AllowOpen {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {

@@ -25,8 +25,15 @@ func (c *Config) FilesRead() []string {
 	for _, p := range c.Providers {
 		files = append(files, p.APIKeyFile, p.CAFile, p.CredentialsFile)
 	}
+	files = append(files, c.Auth.OIDC.CAFile)
+	for _, k := range c.Auth.Keys {
+		files = append(files, k.KeyFile)
+	}
+	for name := range c.Teams {
+		files = append(files, c.ForTeam(name).FilesRead()...)
+	}
 	slices.Sort(files)
-	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
 }
 
 func (c *Config) anchor(dir string) {
@@ -42,6 +49,11 @@ func (c *Config) anchor(dir string) {
 		}
 	}
 	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Path)
+	anchor(&c.Auth.OIDC.CAFile, &c.Auth.OIDC.TokenFile)
+	for i := range c.Auth.Keys {
+		anchor(&c.Auth.Keys[i].KeyFile)
+	}
+	c.Store.anchor(anchor)
 	for name, p := range c.Providers {
 		anchor(&p.APIKeyFile, &p.CAFile, &p.CredentialsFile)
 		c.Providers[name] = p

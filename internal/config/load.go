@@ -74,15 +74,25 @@ func Load(s Sources) (*Config, error) {
 		return nil, l.err
 	}
 
-	var c Config
-	if err := l.k.UnmarshalWithConf("", &c, koanf.UnmarshalConf{Tag: "json"}); err != nil {
+	finish := func(k *koanf.Koanf) (*Config, error) {
+		var c Config
+		if err := k.UnmarshalWithConf("", &c, koanf.UnmarshalConf{Tag: "json"}); err != nil {
+			return nil, err
+		}
+		c.anchor(filepath.Dir(s.File))
+		if err := errors.Join(c.validate(), c.readKeys(env)); err != nil {
+			return nil, err
+		}
+		return &c, nil
+	}
+	c, err := finish(l.k)
+	if err == nil && len(c.Teams) > 0 {
+		err = c.loadTeams(l.k, finish)
+	}
+	if err != nil {
 		return nil, err
 	}
-	c.anchor(filepath.Dir(s.File))
-	if err := errors.Join(c.validate(), c.readKeys(env)); err != nil {
-		return nil, err
-	}
-	return &c, nil
+	return c, nil
 }
 
 // PresetTiers returns the tiers of the preset that has a provider's name, if there is one.

@@ -15,12 +15,23 @@ func (c *Config) YAML() ([]byte, error) {
 		p.BaseURL = withoutSecrets(p.BaseURL)
 		shown.Providers[name] = p
 	}
-	shown.Privacy.Detectors = maps.Clone(c.Privacy.Detectors)
-	for name, d := range shown.Privacy.Detectors {
-		d.URL = withoutSecrets(d.URL)
-		shown.Privacy.Detectors[name] = d
+	shown.Privacy, shown.Teams = c.Privacy.withoutSecrets(), maps.Clone(c.Teams)
+	for name, team := range shown.Teams {
+		if team.Privacy != nil {
+			team.Privacy = new(team.Privacy.withoutSecrets())
+			shown.Teams[name] = team
+		}
 	}
 	return yaml.MarshalWithOptions(&shown, yaml.IndentSequence(true))
+}
+
+func (p Privacy) withoutSecrets() Privacy {
+	p.Detectors = maps.Clone(p.Detectors)
+	for name, d := range p.Detectors {
+		d.URL = withoutSecrets(d.URL)
+		p.Detectors[name] = d
+	}
+	return p
 }
 
 // withoutSecrets hides the parts of a URL in which people put credentials.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/sha256"
 	"maps"
 	"slices"
 )
@@ -9,7 +10,9 @@ import (
 func (c *Config) WeakerThan(old *Config) []string {
 	was, now := old.Privacy, c.Privacy
 	weaker := map[string]bool{
-		"auth.keys":         len(old.Auth.Keys) > 0 && len(c.Auth.Keys) == 0 || loosensLimits(old.Auth.Keys, c.Auth.Keys),
+		"auth.keys":         old.Auth.Required() && !c.Auth.Required() || loosensLimits(old.Auth.Keys, c.Auth.Keys),
+		"auth.oidc":         old.Auth.OIDC.TeamClaim != "" && c.Auth.OIDC.Issuer != "" && c.Auth.OIDC.TeamClaim == "",
+		"store.url":         old.Store.URL != "" && c.Store.URL == "",
 		"auth.allow_open":   c.Auth.AllowOpen && !old.Auth.AllowOpen,
 		"auth.cors_origins": hasMore(c.Auth.CORSOrigins, old.Auth.CORSOrigins),
 		"auth.hosts":        hasMore(c.Auth.Hosts, old.Auth.Hosts),
@@ -54,6 +57,9 @@ func (c *Config) WeakerThan(old *Config) []string {
 		before, existed := old.Providers[name]
 		weaker["providers."+name+".local"] = existed && p.Local && !before.Local
 	}
+	for _, setting := range c.weakerTeams(old, weaker) {
+		weaker[setting] = true
+	}
 	maps.DeleteFunc(weaker, func(_ string, is bool) bool { return !is })
 	return slices.Sorted(maps.Keys(weaker))
 }
@@ -71,15 +77,18 @@ func lowered(was, now string, rising ...string) bool {
 	return slices.Index(rising, now) < slices.Index(rising, was)
 }
 
-// loosensLimits reports whether a key that stays loses a limit, or gets a higher one.
+// looser reports whether a limit is raised or removed.
+func looser[N int | float64](was, now N) bool { return was > 0 && (now == 0 || now > was) }
+
+// loosensLimits reports whether a key that stays loses its team, its expiry or a limit, or gets a higher one.
 func loosensLimits(was, now []Key) bool {
-	looser := func(was, now float64) bool { return was > 0 && (now == 0 || now > was) }
-	before := make(map[Secret]Key, len(was))
+	before := make(map[[sha256.Size]byte]Key, len(was))
 	for _, key := range was {
-		before[key.Key] = key
+		before[key.Digest()] = key
 	}
 	return slices.ContainsFunc(now, func(key Key) bool {
-		old := before[key.Key]
-		return looser(float64(old.RateLimit), float64(key.RateLimit)) || looser(old.DailyBudget, key.DailyBudget)
+		old := before[key.Digest()]
+		return old.Team != "" && key.Team != old.Team || old.Expires != "" && key.Expires == "" ||
+			looser(old.RateLimit, key.RateLimit) || looser(old.DailyBudget, key.DailyBudget) || looser(old.MonthlyBudget, key.MonthlyBudget)
 	})
 }

@@ -36,21 +36,30 @@ type describer struct {
 }
 
 func newDescriber(t *testing.T) *describer {
-	file, err := parser.ParseFile(token.NewFileSet(), "config.go", nil, parser.ParseComments)
-	if err != nil {
-		t.Fatal(err)
-	}
 	d := &describer{comments: map[string]string{}}
+	names, _ := filepath.Glob("*.go")
+	for _, name := range names {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.readComments(file)
+	}
+	return d
+}
+
+func (d *describer) readComments(file *ast.File) {
 	for node := range ast.Preorder(file) {
 		if spec, ok := node.(*ast.TypeSpec); ok {
 			if fields, ok := spec.Type.(*ast.StructType); ok {
 				for _, f := range fields.Fields.List {
-					d.comments[spec.Name.Name+"."+f.Names[0].Name] = strings.Join(strings.Fields(f.Doc.Text()), " ")
+					for _, name := range f.Names {
+						d.comments[spec.Name.Name+"."+name.Name] = strings.Join(strings.Fields(f.Doc.Text()), " ")
+					}
 				}
 			}
 		}
 	}
-	return d
 }
 
 type object = map[string]any
@@ -97,7 +106,10 @@ func (d *describer) structure(t reflect.Type, path string, standard any) object 
 			}
 			fmt.Fprintf(&d.table, "| `%s` | %s | %s |\n", join(path, key), shown, strings.ReplaceAll(comment, "*", `\*`))
 		}
-		s := d.schema(f.Type, f.Tag, join(path, key), value)
+		s := object{"$ref": "#/properties/" + key} // a team's section is described once, at the top level
+		if t != reflect.TypeFor[Team]() || f.Type.Kind() != reflect.Pointer {
+			s = d.schema(f.Type, f.Tag, join(path, key), value)
+		}
 		if s["description"] = comment; isSet && !isSection {
 			s["default"] = value
 		}

@@ -50,15 +50,7 @@ func (c *Config) readKeys(env map[string]string) error {
 		}
 		c.Providers[name] = provider
 	}
-	for i := range c.Auth.Keys {
-		k := &c.Auth.Keys[i]
-		if k.Key = trimmed(k.Key); k.Key == "" {
-			k.Key = trimmed(env[k.KeyEnv])
-		}
-		if k.Key == "" {
-			p.add("auth.keys[%d] has no key; set key, or key_env to the name of a variable that is set", i)
-		}
-	}
+	c.readClientKeys(&p, env)
 	return p.join()
 }
 

@@ -57,6 +57,8 @@ func (c *Config) validate() error {
 	c.validateDetectors(&p)
 	c.validateModels(&p)
 	c.validateKinds(&p)
+	c.validateOIDC(&p)
+	c.Store.validate(&p)
 	return p.join()
 }
 

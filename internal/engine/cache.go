@@ -20,8 +20,8 @@ type cachedDetector struct {
 	minSize  int
 }
 
-func cached(detector detect.Detector, minSize int) detect.Detector {
-	return &cachedDetector{detector, memo.New[[]detect.Finding](findingsCacheBytes, 0), minSize}
+func (e *Engine) cached(detector detect.Detector, minSize int) detect.Detector {
+	return &cachedDetector{detector, e.findings.Partition(), minSize}
 }
 
 func (c *cachedDetector) Detect(ctx context.Context, text string) ([]detect.Finding, error) {

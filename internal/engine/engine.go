@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/extract"
+	"github.com/sluice-proxy/sluice/internal/memo"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/redact"
@@ -29,6 +30,11 @@ type Engine struct {
 	key         []byte
 	memories    *perClient[redact.Memory]
 	state       *ProcessState
+	// findings is the room that all detectors' caches share. Each has a partition of its own.
+	findings *memo.Cache[[]detect.Finding]
+
+	team  string // empty at the top level
+	teams map[string]*Engine
 }
 
 // ProcessState is what a process keeps from one Engine to the next.
@@ -65,8 +71,8 @@ func (l *ProcessState) markerKey(c *config.Config) []byte {
 
 // New builds the engine of a configuration.
 func New(c *config.Config, state *ProcessState) (*Engine, error) {
-	e := &Engine{Config: c, state: state, key: state.markerKey(c), memories: newPerClient[redact.Memory](512, 24*time.Hour)}
-	e.files = newFileReader(c.Files)
+	e := &Engine{Config: c, state: state, memories: newPerClient[redact.Memory](512, 24*time.Hour)}
+	e.files, e.findings = newFileReader(c.Files), memo.New[[]detect.Finding](findingsCacheBytes, 0)
 	var err error
 	if e.Providers, err = upstream.New(c, state.Transport); err != nil {
 		return nil, err
@@ -77,8 +83,18 @@ func New(c *config.Config, state *ProcessState) (*Engine, error) {
 	if e.guardPrompt, err = c.Prompt("guard"); err != nil {
 		return nil, err
 	}
-	if e.pipeline, err = e.newPipeline(state.Routers); err != nil {
+	if err = e.applyRules(); err != nil {
+		return nil, err
+	}
+	if e.teams, err = e.newTeams(); err != nil {
 		return nil, err
 	}
 	return e, nil
+}
+
+// applyRules builds what follows from the sections that a team can override: privacy, redact, routing, routers and governor.
+func (e *Engine) applyRules() (err error) {
+	e.key = e.state.markerKey(e.Config)
+	e.pipeline, err = e.newPipeline(e.state.Routers)
+	return err
 }

@@ -22,6 +22,7 @@ var stages = []func(context.Context, *Job) error{readFiles, decide, hide, govern
 // Prepare takes a request through the stages. A request that is blocked, or that no model can
 // serve, is a Job too, with a Refusal. Errors are refusals or the context's.
 func (e *Engine) Prepare(ctx context.Context, req *dialect.Request, client Client) (*Job, error) {
+	req.Client, req.Team = client.Name, e.team
 	job := &Job{Request: req, Vault: redact.NewVault(e.key, client.Scope), Tally: new(Tally), engine: e, client: client}
 	for _, stage := range stages {
 		if err := cmp.Or(stage(ctx, job), ctx.Err()); err != nil {
@@ -33,7 +34,9 @@ func (e *Engine) Prepare(ctx context.Context, req *dialect.Request, client Clien
 
 // A Client is who sent a request.
 type Client struct {
-	// Scope is the same for all requests under one entry of auth.keys.
+	// Name is its name in auth.keys or in its token, if it has one.
+	Name string
+	// Scope is the same for all requests of one team, or of one client that has no team.
 	Scope string
 	// Credential stands for the key that the request came with, sluice's or a provider's.
 	Credential string

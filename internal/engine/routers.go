@@ -44,11 +44,11 @@ func (e *Engine) newPipeline(custom []router.Step) (*router.Pipeline, error) {
 			return nil, err
 		}
 		detector := router.ModelDetector(e.ask(c.Privacy.DetectorModel), prompt, time.Duration(c.Privacy.DetectorTimeout))
-		builtin = append(builtin, router.Step{Name: "detector", Router: e.privacy("model", cached(detector, 0))})
+		builtin = append(builtin, router.Step{Name: "detector", Router: e.privacy("model", e.cached(detector, 0))})
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Privacy.Detectors)) {
 		if c.Privacy.Checkpoints.Use(name) {
-			builtin = append(builtin, router.Step{Name: name, Router: e.privacy(name, cached(presidio.New(name, c.Privacy), 0))})
+			builtin = append(builtin, router.Step{Name: name, Router: e.privacy(name, e.cached(presidio.New(name, c.Privacy), 0))})
 		}
 	}
 	if c.Routing.Judge != "embedded" {
@@ -133,7 +133,7 @@ func (e *Engine) privacyRules() (*router.Privacy, error) {
 		return nil, err
 	}
 
-	detector := cached(detect.All(detectors...), minCachedText)
+	detector := e.cached(detect.All(detectors...), minCachedText)
 	p := e.privacy("rules", detector)
 	maps.Copy(p.Rules, levels)
 	p.CallsContext, p.BlockOpaque = checkpoints.Level, c.Unscannable == "block"

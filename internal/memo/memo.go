@@ -15,6 +15,9 @@ import (
 type Cache[V any] struct {
 	store *ristretto.Cache[string, V]
 	ttl   time.Duration
+
+	whole *Cache[V] // that this is a partition of, or nil
+	seed  uint64    // of the partition
 }
 
 // New returns a cache of about maxBytes whose entries last for ttl; 0 is for ever.
@@ -32,24 +35,37 @@ func New[V any](maxBytes int64, ttl time.Duration) *Cache[V] {
 	if err != nil {
 		panic(err) // only a size of zero fails
 	}
-	c := &Cache[V]{store, ttl}
+	c := &Cache[V]{store: store, ttl: ttl}
 	// After a reload, requests in flight still use the old cache. The last to
 	// let go of it ends its goroutines.
 	runtime.AddCleanup(c, (*ristretto.Cache[string, V]).Close, store)
 	return c
 }
 
+// Partition returns a cache that shares c's room and none of its entries. It costs no memory of its own.
+func (c *Cache[V]) Partition() *Cache[V] {
+	return &Cache[V]{store: c.store, ttl: c.ttl, whole: c, seed: rand.Uint64()}
+}
+
+func (c *Cache[V]) key(text string) string {
+	if c.whole == nil {
+		return text
+	}
+	sum := xxh3.HashString128Seed(text, c.seed).Bytes()
+	return string(sum[:])
+}
+
 // Get returns the value stored for text.
 func (c *Cache[V]) Get(text string) (V, bool) {
 	defer runtime.KeepAlive(c)
-	return c.store.Get(text)
+	return c.store.Get(c.key(text))
 }
 
 // Set stores a value of about size bytes, shortly after it returns.
 func (c *Cache[V]) Set(text string, value V, size int) {
 	defer runtime.KeepAlive(c)
 	const overhead = 100 // the store's own maps
-	c.store.SetWithTTL(text, value, int64(size+overhead), c.ttl)
+	c.store.SetWithTTL(c.key(text), value, int64(size+overhead), c.ttl)
 }
 
 // Wait returns once earlier calls of Set have taken effect.

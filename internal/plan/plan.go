@@ -27,6 +27,7 @@ type Planner struct {
 	tiers      map[router.Tier][]Target
 	local      []Target // that answer S3, in order
 	configured []Target // every model that the configuration names
+	fence      fence
 }
 
 // New reads the catalogue and resolves the configuration's model names.
@@ -35,6 +36,10 @@ func New(c *config.Config) (*Planner, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newPlanner(c, models), nil
+}
+
+func newPlanner(c *config.Config, models *catalog.Catalog) *Planner {
 	p := &Planner{config: c, models: models, hosts: map[string]string{}, tiers: map[router.Tier][]Target{}}
 	for name, provider := range c.Providers {
 		p.hosts[name] = provider.Host(name)
@@ -60,7 +65,7 @@ func New(c *config.Config) (*Planner, error) {
 	for _, alias := range slices.Sorted(maps.Keys(c.Aliases)) {
 		resolve(c.Aliases[alias])
 	}
-	return p, nil
+	return p
 }
 
 // Configured returns every model that the configuration names.
@@ -124,7 +129,7 @@ func (p *Planner) Plan(q Query) (Plan, error) {
 			return plan, refusal.BadRequest("no_provider", "this model would go to the provider %q, which is not configured; set default_provider", t.Provider)
 		}
 	}
-	return plan, err
+	return p.withinTeam(q, plan, err)
 }
 
 // isRouted reports whether sluice may choose the model of a request that can go to the cloud.

@@ -126,7 +126,7 @@ func (p *Planner) forAuto(q Query, tier router.Tier, tokens int) []Target {
 
 // serves reports whether a model can take the request as it is.
 func (p *Planner) serves(q Query, t Target, tokens int) bool {
-	if !p.usable(q, t.Provider) || t.Retired() || q.Needs.ForcedTool && t.Facts.Has(catalog.NoForcedTool) {
+	if !p.usable(q, t.Provider) || !p.fence.allows(t) || t.Retired() || q.Needs.ForcedTool && t.Facts.Has(catalog.NoForcedTool) {
 		return false
 	}
 	if t.Local && !t.Known { // its server says what it cannot do, and the next model is tried

@@ -16,6 +16,8 @@ type Record struct {
 	TraceParent string
 	// Client is the name of the client's entry in auth.keys, if it has one.
 	Client string
+	// Team is the client's team, if it has one.
+	Team string
 	// Route is the route's pattern, such as /v1/chat/completions or /v1/*.
 	Route  string
 	Status int // 499 if the client left before it got one
