@@ -59,6 +59,8 @@ type dashboardBackend struct{ *Server }
 
 func (a dashboardBackend) Engine() *engine.Engine { return a.current.Load().Engine }
 
+func (a dashboardBackend) Sources() config.Sources { return a.sources }
+
 func (a dashboardBackend) Try(content []byte) error {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()

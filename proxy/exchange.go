@@ -105,6 +105,6 @@ func (x *exchange) forward(job *engine.Job) error {
 func (x *exchange) outgoing(req *dialect.Request, draft upstream.Draft) *upstream.Request {
 	return &upstream.Request{
 		Request: req, Draft: draft, HTTP: x.r, Default: x.Planner.DefaultProvider(x.dialect.Family),
-		Credential: x.caller.Credential, OwnKey: x.caller.ownKey, Reserve: x.memory.reserve,
+		Credential: x.caller.Credential, OwnKey: x.caller.ownKey, Reserve: x.memory.reserve, Sending: x.noteSending,
 	}
 }

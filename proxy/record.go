@@ -44,6 +44,10 @@ func (x *exchange) noteAttempts(a upstream.Attempts) {
 	}
 }
 
+func (x *exchange) noteSending(t plan.Target, body [][]byte) (done func(status int, left bool)) {
+	return x.evidence.Sending(&x.record, t.Provider, x.Providers[t.Provider].Local, body)
+}
+
 func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
 	t, r := reply.Target, &x.record
 	r.Redactions, r.Requested, r.Model, r.Unlisted = job.Redactions(t), recordedName(job.Plan.Named), recordedName(t), !t.Known && !t.Moved
@@ -65,6 +69,7 @@ func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
 // finish completes the request's record.
 func (x *exchange) finish() *telemetry.Record {
 	r := x.record
+	r.Config = x.evidence.Config
 	if r.Status, r.Duration = x.status, time.Since(r.Time); !x.firstByte.IsZero() {
 		r.FirstToken = x.firstByte.Sub(r.Time)
 	}

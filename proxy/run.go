@@ -40,6 +40,7 @@ func (s *Server) Run(ctx context.Context) error {
 		server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.current.Load().certificate, nil }}
 		serve, scheme = func() error { return server.ServeTLS(listener, "", "") }, "https"
 	}
+	s.dashboard.ListensAt(listener.Addr().String())
 	stopAdmin := s.serveAdmin()
 	defer stopAdmin()
 	stopWatching := s.watch()

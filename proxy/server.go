@@ -89,6 +89,7 @@ type snapshot struct {
 	// memory is limits.max_bytes_in_flight.
 	memory      *semaphore.Weighted
 	certificate *tls.Certificate
+	evidence    *telemetry.Evidence
 	// read is the state of the files just before they were read.
 	read fingerprint
 	// blank says that the config file held nothing.
@@ -125,7 +126,7 @@ func New(options Options) (*Server, error) {
 
 // install makes a snapshot the one that new requests get.
 func (s *Server) install(next *snapshot) {
-	s.observer.AuditTo(next.Config.Audit.Path)
+	next.evidence = s.observer.Audit(next.Config, next.MarkerKey())
 	s.current.Store(next)
 }
 

@@ -34,6 +34,7 @@ func rootCommand() *cobra.Command {
 		checkCommand(),
 		evalCommand(),
 		reportCommand(),
+		auditCommand(),
 		doctorCommand(),
 		configCommand(),
 		presetsCommand(),

@@ -15,7 +15,7 @@ func reportCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "report FILE...",
-		Short: "Sum up audit logs by day, client and model",
+		Short: "Sum up audit logs by day, team, client and model",
 		Example: `  sluice report audit.jsonl
   zcat audit.jsonl.*.gz | sluice report --json - audit.jsonl`,
 		RunE: func(cmd *cobra.Command, files []string) error {
@@ -23,15 +23,19 @@ func reportCommand() *cobra.Command {
 				return fmt.Errorf("name the file that audit.path is set to: %s audit.jsonl", cmd.CommandPath())
 			}
 			report := telemetry.NewReport()
-			for _, name := range files {
-				if err := readAudit(report, name, cmd.InOrStdin()); err != nil {
-					return err
+			err := eachFile(files, cmd.InOrStdin(), func(name string, log io.Reader) error {
+				if err := report.Read(log); err != nil {
+					return fmt.Errorf("%s: %w", name, err)
 				}
+				return nil
+			})
+			if err != nil {
+				return err
 			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(report)
 			}
-			_, err := fmt.Fprint(cmd.OutOrStdout(), report)
+			_, err = fmt.Fprint(cmd.OutOrStdout(), report)
 			return err
 		},
 	}
@@ -39,17 +43,20 @@ func reportCommand() *cobra.Command {
 	return command
 }
 
-func readAudit(report *telemetry.Report, name string, log io.Reader) error {
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
+// eachFile opens the named files in turn, until read fails. The name - stands for standard input.
+func eachFile(names []string, stdin io.Reader, read func(name string, content io.Reader) error) error {
+	for _, name := range names {
+		file := io.NopCloser(stdin)
+		if name != "-" {
+			var err error
+			if file, err = os.Open(name); err != nil {
+				return err
+			}
+		}
+		err := read(name, file)
+		if file.Close(); err != nil {
 			return err
 		}
-		defer file.Close()
-		log = file
-	}
-	if err := report.Read(log); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }

@@ -355,12 +355,6 @@ type Loop struct {
 	Window int `json:"window"`
 }
 
-// Audit configures the audit log.
-type Audit struct {
-	// A file that gets one JSON line for each request. Empty: none.
-	Path string `json:"path"`
-}
-
 // Log configures the log.
 type Log struct {
 	// info logs one line for each request.

@@ -70,6 +70,8 @@ limits:
 governor:
   loop: {repeats: 3, window: 10}
   commands: block
+audit:
+  payload_retention: 720h
 log:
   level: info
   format: json

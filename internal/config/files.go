@@ -48,7 +48,12 @@ func (c *Config) anchor(dir string) {
 			}
 		}
 	}
-	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Path)
+	if c.Audit.Path == "-" || c.Audit.Path == stdout { // on Windows too
+		c.Audit.Path = stdout
+	} else {
+		anchor(&c.Audit.Path)
+	}
+	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Payloads)
 	anchor(&c.Auth.OIDC.CAFile, &c.Auth.OIDC.TokenFile)
 	for i := range c.Auth.Keys {
 		anchor(&c.Auth.Keys[i].KeyFile)

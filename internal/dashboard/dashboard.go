@@ -7,10 +7,12 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
@@ -23,6 +25,8 @@ var static embed.FS
 type Proxy interface {
 	// Engine returns the engine of the current configuration.
 	Engine() *engine.Engine
+	// Sources returns the layers that the configuration is read from.
+	Sources() config.Sources
 	// Try checks that the proxy could run with this content in its config file.
 	Try(content []byte) error
 	Reload() error
@@ -37,12 +41,16 @@ type Dashboard struct {
 	started time.Time
 	traffic traffic
 	editing sync.Mutex
+	address atomic.Pointer[string] // of the proxy's listener
 }
 
 // New returns the dashboard of a proxy whose config file is file, or "" for none.
 func New(proxy Proxy, file string) *Dashboard {
 	return &Dashboard{proxy: proxy, file: file, started: time.Now(), traffic: traffic{kinds: map[string]int{}, calls: map[string]lastCall{}}}
 }
+
+// ListensAt tells the dashboard the proxy's address, which differs from the configured one where that has port 0.
+func (d *Dashboard) ListensAt(address string) { d.address.Store(&address) }
 
 // Observe takes in a finished request.
 func (d *Dashboard) Observe(r *telemetry.Record) { d.traffic.add(r) }

@@ -84,13 +84,17 @@ func (j *Job) Report() Report {
 
 // CheckText decides on a text as the only message of a chat for the model "auto".
 func (e *Engine) CheckText(ctx context.Context, text string) (*Job, error) {
+	return e.checkText(ctx, plan.Auto, text)
+}
+
+func (e *Engine) checkText(ctx context.Context, model, text string) (*Job, error) {
 	if limit := e.Config.Limits.MaxBodyBytes; int64(len(text)) > limit {
 		return nil, fmt.Errorf("the text is larger than limits.max_body_bytes (%d)", limit)
 	}
 	if !utf8.ValidString(text) {
 		return nil, errors.New("the text is not UTF-8; save it as UTF-8")
 	}
-	req, err := chat.Dialect.Parse("", []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":`+jsonscan.Quote(text)+`}]}`), nil)
+	req, err := chat.Dialect.Parse("", []byte(`{"model":`+jsonscan.Quote(model)+`,"messages":[{"role":"user","content":`+jsonscan.Quote(text)+`}]}`), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +103,12 @@ func (e *Engine) CheckText(ctx context.Context, text string) (*Job, error) {
 
 // ReportText is CheckText's Report, with the text as the cloud would see it.
 func (e *Engine) ReportText(ctx context.Context, text string) (Report, error) {
-	job, err := e.CheckText(ctx, text)
+	return e.ReportTextFor(ctx, plan.Auto, text)
+}
+
+// ReportTextFor is ReportText for a chat that names a model.
+func (e *Engine) ReportTextFor(ctx context.Context, model, text string) (Report, error) {
+	job, err := e.checkText(ctx, model, text)
 	if err != nil {
 		return Report{}, err
 	}
@@ -110,11 +119,16 @@ func (e *Engine) ReportText(ctx context.Context, text string) (Report, error) {
 
 // ReportFile decides on a file as the only attachment of a chat for the model "auto". Its findings are in Report.Text.
 func (e *Engine) ReportFile(ctx context.Context, data []byte) (Report, error) {
+	return e.ReportFileFor(ctx, plan.Auto, data)
+}
+
+// ReportFileFor is ReportFile for a chat that names a model.
+func (e *Engine) ReportFileFor(ctx context.Context, model string, data []byte) (Report, error) {
 	if limit := e.Config.Limits.MaxBodyBytes; int64(len(data)) > limit {
 		return Report{}, fmt.Errorf("the file is larger than limits.max_body_bytes (%d)", limit)
 	}
 	part := `{"type":"file","file":{"file_data":"` + base64.StdEncoding.EncodeToString(data) + `"}}`
-	req, err := chat.Dialect.Parse("", []byte(`{"model":"`+plan.Auto+`","messages":[{"role":"user","content":[`+part+`]}]}`), nil)
+	req, err := chat.Dialect.Parse("", []byte(`{"model":`+jsonscan.Quote(model)+`,"messages":[{"role":"user","content":[`+part+`]}]}`), nil)
 	if err != nil {
 		return Report{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -49,19 +50,30 @@ func (c *Client) chatURL() string {
 	if c.Ollama {
 		return c.nativeURL("chat")
 	}
-	return strings.TrimRight(c.BaseURL, "/") + "/chat/completions"
+	base, query := c.splitURL()
+	return base + "/chat/completions" + query
 }
 
 func (c *Client) nativeURL(endpoint string) string {
-	return strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/v1") + "/api/" + endpoint
+	base, query := c.splitURL()
+	return strings.TrimSuffix(base, "/v1") + "/api/" + endpoint + query
 }
 
-func (c *Client) post(ctx context.Context, url string, body any) (*http.Response, error) {
+// splitURL takes the query, with its question mark, off BaseURL, so that a path can go between the two.
+func (c *Client) splitURL() (base, query string) {
+	base, _, _ = strings.Cut(c.BaseURL, "#")
+	if at := strings.IndexByte(base, '?'); at >= 0 {
+		base, query = base[:at], base[at:]
+	}
+	return strings.TrimRight(base, "/"), query
+}
+
+func (c *Client) post(ctx context.Context, address string, body any) (*http.Response, error) {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(data))
 	if err != nil {
 		return nil, errors.New("the local provider's base_url is not a URL")
 	}
@@ -85,6 +97,9 @@ func (c *Client) unreachable(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("%w in time: %w", ErrUnreachable, ctx.Err())
 	}
+	if failed, ok := errors.AsType[*url.Error](cause); ok { // it quotes the URL, whose query or user may be a key
+		cause = failed.Err
+	}
 	fix := "start it, or correct the provider's base_url"
 	if c.Ollama {
 		fix = "run: ollama serve"
@@ -93,9 +108,9 @@ func (c *Client) unreachable(ctx context.Context, cause error) error {
 }
 
 // call posts body and returns the answer if it is JSON with status 200.
-func (c *Client) call(ctx context.Context, url, model string, body any) (gjson.Result, error) {
+func (c *Client) call(ctx context.Context, address, model string, body any) (gjson.Result, error) {
 	var none gjson.Result
-	resp, err := c.post(ctx, url, body)
+	resp, err := c.post(ctx, address, body)
 	if err != nil {
 		return none, err
 	}

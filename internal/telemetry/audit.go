@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/sluice-proxy/sluice/internal/audit"
 )
 
 const (
@@ -19,49 +20,54 @@ const (
 	complainEvery = time.Minute
 )
 
-// An audit writes the audit log. No request waits for the disk.
-type audit struct {
+// An auditLog writes the audit log. No request waits for the disk.
+type auditLog struct {
 	log  *zap.Logger
 	lost func(lines int)
 
 	mu      sync.Mutex
-	path    string
+	target  auditTarget
 	waiting []auditLine
 	dropped int
 
-	writing    sync.Mutex
-	complained time.Time
-	unreported int
+	writing      sync.Mutex
+	chain        *audit.Chain
+	complained   time.Time
+	unreported   int
+	warnedOfHead bool
+}
+
+// An auditTarget is where lines go, and the key that signs them.
+type auditTarget struct {
+	path string
+	key  *audit.Key
 }
 
 type auditLine struct {
-	path   string
+	auditTarget
 	record *Record
 }
 
-// setPath sends later records to another file, or with "" to none.
-func (a *audit) setPath(path string) {
+// setTarget sends later records to another file, or with an empty path to none.
+func (a *auditLog) setTarget(target auditTarget) {
 	a.mu.Lock()
-	changed := a.path != path
-	a.path = path
+	changed := a.target.path != target.path
+	a.target = target
 	a.mu.Unlock()
-	if !changed || path == "" {
+	if !changed || target.path == "" {
 		return
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		return // opening a pipe would block until it has a reader
-	}
 	// A mistake in the path should show now, and not with the first request.
-	if _, err := appendLines(path, nil); err != nil {
+	if err := audit.CheckPath(target.path); err != nil {
 		a.log.Error("the audit log cannot be written; check audit.path", zap.Error(err))
 	}
 }
 
-func (a *audit) add(r *Record) {
+func (a *auditLog) add(r *Record) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
-	case a.path == "":
+	case a.target.path == "":
 		return
 	case len(a.waiting) == auditBacklog:
 		a.dropped++
@@ -69,10 +75,10 @@ func (a *audit) add(r *Record) {
 	case len(a.waiting) == 0:
 		time.AfterFunc(auditDelay, a.flush)
 	}
-	a.waiting = append(a.waiting, auditLine{a.path, r})
+	a.waiting = append(a.waiting, auditLine{a.target, r})
 }
 
-func (a *audit) flush() {
+func (a *auditLog) flush() {
 	a.writing.Lock()
 	defer a.writing.Unlock()
 	a.mu.Lock()
@@ -80,26 +86,45 @@ func (a *audit) flush() {
 	a.waiting, a.dropped = nil, 0
 	a.mu.Unlock()
 
-	a.complain(dropped, errors.New("the disk is too slow"))
-	var batch bytes.Buffer
-	encoder, lines := json.NewEncoder(&batch), 0
-	encoder.SetEscapeHTML(false)
-	for i, line := range waiting {
-		if err := encoder.Encode(line.record.Entry()); err != nil {
-			a.complain(1, err)
-		} else {
-			lines++
+	for len(waiting) > 0 {
+		n := 1
+		for n < len(waiting) && waiting[n].auditTarget == waiting[0].auditTarget {
+			n++
 		}
-		if i == len(waiting)-1 || waiting[i+1].path != line.path {
-			written, err := appendLines(line.path, batch.Bytes())
-			a.complain(lines-written, err)
-			batch.Reset()
-			lines = 0
-		}
+		a.write(waiting[0].auditTarget, waiting[:n])
+		waiting = waiting[n:]
+	}
+	if dropped > 0 { // lines are dropped only while others wait, so there is a chain by now
+		a.chain.NoteLost(dropped)
+		a.complain(dropped, errors.New("the disk is too slow"))
 	}
 }
 
-func (a *audit) complain(lost int, cause error) {
+func (a *auditLog) write(to auditTarget, lines []auditLine) {
+	if a.chain == nil || a.chain.Path() != to.path {
+		a.chain = audit.NewChain(to.path)
+	}
+	var object bytes.Buffer
+	encoder, objects := json.NewEncoder(&object), make([][]byte, 0, len(lines))
+	encoder.SetEscapeHTML(false)
+	for _, line := range lines {
+		object.Reset()
+		if err := encoder.Encode(line.record.Entry()); err != nil {
+			a.chain.NoteLost(1)
+			a.complain(1, err)
+			continue
+		}
+		objects = append(objects, bytes.Clone(bytes.TrimSpace(object.Bytes())))
+	}
+	written, err := a.chain.Append(to.key, objects)
+	a.complain(len(objects)-written, err)
+	if errors.Is(err, audit.ErrNoHead) && !a.warnedOfHead {
+		a.log.Warn("the removal of the audit log's last lines would not show; let sluice write in the folder of audit.path", zap.Error(err))
+		a.warnedOfHead = true
+	}
+}
+
+func (a *auditLog) complain(lost int, cause error) {
 	if lost == 0 {
 		return
 	}
@@ -109,35 +134,4 @@ func (a *audit) complain(lost int, cause error) {
 			zap.Int("lost", a.unreported), zap.Error(cause))
 		a.complained, a.unreported = time.Now(), 0
 	}
-}
-
-// appendLines opens the file anew each time, which follows any kind of rotation.
-func appendLines(path string, lines []byte) (written int, err error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	if endsMidLine(path) { // a crash or a full disk must not spoil the next line too
-		if _, err := file.WriteString("\n"); err != nil {
-			return 0, err
-		}
-	}
-	n, err := file.Write(lines)
-	return bytes.Count(lines[:n], []byte("\n")), err
-}
-
-func endsMidLine(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var last [1]byte
-	_, err = file.ReadAt(last[:], info.Size()-1)
-	return err == nil && last[0] != '\n'
 }

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -23,28 +24,33 @@ func goldenLine(t *testing.T) string {
 	return strings.TrimSpace(line) + "\n"
 }
 
+// unchained leaves the members that version 1 began with.
+func unchained(log string) string {
+	return regexp.MustCompile(`,"chain":.*`).ReplaceAllString(log, "}")
+}
+
 func TestAuditFollowsRotationAndReloads(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		first, rotated, second := filepath.Join(dir, "a"), filepath.Join(dir, "a.1"), filepath.Join(dir, "b")
 		o, _ := newTestObserver()
 		o.Observe(fullRecord())
-		o.AuditTo(first)
+		auditTo(o, first)
 		o.Observe(fullRecord())
 		time.Sleep(2 * auditDelay)
 		if err := os.Rename(first, rotated); err != nil {
 			t.Fatal(err)
 		}
 		o.Observe(fullRecord())
-		o.AuditTo(second)
+		auditTo(o, second)
 		o.Observe(fullRecord())
-		o.AuditTo("")
+		auditTo(o, "")
 		o.Observe(fullRecord())
 		if err := o.Close(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		for _, path := range []string{first, rotated, second} {
-			if got := read(t, path); got != goldenLine(t) {
+			if got := unchained(read(t, path)); got != goldenLine(t) {
 				t.Errorf("%s holds\n%swant\n%s", path, got, goldenLine(t))
 			}
 		}
@@ -57,10 +63,10 @@ func TestAuditStartsAfreshAfterACutLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	o, _ := newTestObserver()
-	o.AuditTo(path)
+	auditTo(o, path)
 	o.Observe(fullRecord())
 	o.audit.flush()
-	if got, want := read(t, path), `{"v":1,"ti`+"\n"+goldenLine(t); got != want {
+	if got, want := unchained(read(t, path)), `{"v":1,"ti`+"\n"+goldenLine(t); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -71,7 +77,7 @@ func TestFullDiskIsReportedOnceAMinute(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		o, logs := newTestObserver()
-		o.AuditTo("/dev/full")
+		auditTo(o, "/dev/full")
 		logs.TakeAll()
 		for range 90 {
 			o.Observe(fullRecord())
@@ -86,7 +92,7 @@ func TestFullDiskIsReportedOnceAMinute(t *testing.T) {
 
 func TestBadAuditPathIsReportedAtOnce(t *testing.T) {
 	o, logs := newTestObserver()
-	o.AuditTo(filepath.Join(t.TempDir(), "missing", "audit"))
+	auditTo(o, filepath.Join(t.TempDir(), "missing", "audit"))
 	if logs.FilterMessageSnippet("audit.path").Len() != 1 {
 		t.Errorf("logged %v", logs.All())
 	}
@@ -94,7 +100,7 @@ func TestBadAuditPathIsReportedAtOnce(t *testing.T) {
 
 func TestHangingDiskHoldsNoRequest(t *testing.T) {
 	o, logs := newTestObserver()
-	o.AuditTo(os.DevNull)
+	auditTo(o, os.DevNull)
 	o.audit.writing.Lock()
 	r := fullRecord()
 	for range auditBacklog + 7 {

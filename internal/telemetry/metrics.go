@@ -13,15 +13,16 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 
-	requests, errors, findings, tokens, actions, failovers *prometheus.CounterVec
-	spent, unpriced, baseline, compared, shadow, shadowed  *prometheus.CounterVec
-	redactions, cacheHits, cacheMisses, auditLost          prometheus.Counter
-	unscanned, converted                                   prometheus.Counter
-	reloads                                                *prometheus.CounterVec
-	added                                                  prometheus.Histogram
-	firstToken, duration                                   *prometheus.HistogramVec
+	requests, errors, findings, tokens, actions, failovers        *prometheus.CounterVec
+	spent, unpriced, baseline, compared, shadow, shadowed         *prometheus.CounterVec
+	redactions, cacheHits, cacheMisses, auditLost                 prometheus.Counter
+	teamRequests, teamSpent, teamTokens, teamRedactions, observed *prometheus.CounterVec
+	unscanned, converted, payloadsLost                            prometheus.Counter
+	reloads                                                       *prometheus.CounterVec
+	added                                                         prometheus.Histogram
+	firstToken, duration                                          *prometheus.HistogramVec
 
-	models, kinds labelSet
+	models, kinds, teams labelSet
 }
 
 func newMetrics() *metrics {
@@ -38,29 +39,35 @@ func newMetrics() *metrics {
 	long := []float64{.05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 180, 600}
 	cache := counter("findings_cache_lookups", "Look-ups in the findings cache.", "result")
 	return &metrics{
-		registry:    registry,
-		requests:    counter("requests", "Requests.", "route", "status", "level", "tier", "model"),
-		errors:      counter("errors", "Refusals and broken answers.", "code"),
-		findings:    counter("findings", "Findings.", "kind"),
-		redactions:  counter("redactions", "Distinct values replaced by markers, summed over requests.").WithLabelValues(),
-		unscanned:   counter("unscanned_files", "Files and images that were not read in full, summed over requests.").WithLabelValues(),
-		converted:   counter("converted_files", "Files that a model got as text or painted over, summed over requests.").WithLabelValues(),
-		tokens:      counter("tokens", "Tokens as providers report them. Input includes cached and cache_write.", "model", "type"),
-		actions:     counter("governor_actions", "Requests on which the governor acted.", "action", "rule"),
-		failovers:   counter("failovers", "Models that were given up on, by the model that was tried last.", "model"),
-		spent:       counter("cost_dollars", "What answers with a known cost have cost.", "model"),
-		unpriced:    counter("cost_unknown", "Answers whose price or tokens are unknown.", "model"),
-		baseline:    counter("baseline_dollars", "What answers would have cost at the model that the client named, where both prices are known.", "model"),
-		compared:    counter("baseline_actual_dollars", "What the answers in sluice_baseline_dollars_total did cost.", "model"),
-		shadow:      counter("shadow_dollars", "What answers would have cost at the model that routing.shadow chose, where both prices are known.", "model"),
-		shadowed:    counter("shadow_actual_dollars", "What the answers in sluice_shadow_dollars_total did cost.", "model"),
-		cacheHits:   cache.WithLabelValues("hit"),
-		cacheMisses: cache.WithLabelValues("miss"),
-		auditLost:   counter("audit_lost_lines", "Lines that could not be written to the audit log.").WithLabelValues(),
-		reloads:     counter("config_reloads", "Reloads of the configuration.", "result"),
-		added:       seconds("added_delay", "From the end of the client's body to the first upstream call.", short).WithLabelValues().(prometheus.Histogram),
-		firstToken:  seconds("time_to_first_token", "From a request's arrival to the first byte of a model's answer.", long, "model", "stream"),
-		duration:    seconds("request_duration", "From a request's arrival to the end of its answer.", long, "route"),
+		registry:       registry,
+		requests:       counter("requests", "Requests.", "route", "status", "level", "tier", "model"),
+		errors:         counter("errors", "Refusals and broken answers.", "code"),
+		findings:       counter("findings", "Findings.", "kind"),
+		redactions:     counter("redactions", "Distinct values replaced by markers, summed over requests.").WithLabelValues(),
+		unscanned:      counter("unscanned_files", "Files and images that were not read in full, summed over requests.").WithLabelValues(),
+		converted:      counter("converted_files", "Files that a model got as text or painted over, summed over requests.").WithLabelValues(),
+		tokens:         counter("tokens", "Tokens as providers report them. Input includes cached and cache_write.", "model", "type"),
+		actions:        counter("governor_actions", "Requests on which the governor acted.", "action", "rule"),
+		failovers:      counter("failovers", "Models that were given up on, by the model that was tried last.", "model"),
+		spent:          counter("cost_dollars", "What answers with a known cost have cost.", "model"),
+		unpriced:       counter("cost_unknown", "Answers whose price or tokens are unknown.", "model"),
+		baseline:       counter("baseline_dollars", "What answers would have cost at the model that the client named, where both prices are known.", "model"),
+		compared:       counter("baseline_actual_dollars", "What the answers in sluice_baseline_dollars_total did cost.", "model"),
+		shadow:         counter("shadow_dollars", "What answers would have cost at the model that routing.shadow chose, where both prices are known.", "model"),
+		shadowed:       counter("shadow_actual_dollars", "What the answers in sluice_shadow_dollars_total did cost.", "model"),
+		cacheHits:      cache.WithLabelValues("hit"),
+		cacheMisses:    cache.WithLabelValues("miss"),
+		auditLost:      counter("audit_lost_lines", "Lines that could not be written to the audit log.").WithLabelValues(),
+		payloadsLost:   counter("audit_lost_payloads", "Bodies that could not be written to audit.payloads.").WithLabelValues(),
+		teamRequests:   counter("team_requests", "A team's requests.", "team", "status", "level"),
+		teamSpent:      counter("team_cost_dollars", "What a team's answers with a known cost have cost.", "team", "model"),
+		teamTokens:     counter("team_tokens", "A team's tokens as providers report them.", "team", "type"),
+		teamRedactions: counter("team_redactions", "A team's distinct values replaced by markers, summed over requests.", "team"),
+		observed:       counter("observed_requests", "Requests sent on unprotected in observe mode, by what enforcing would have done.", "team", "would"),
+		reloads:        counter("config_reloads", "Reloads of the configuration.", "result"),
+		added:          seconds("added_delay", "From the end of the client's body to the first upstream call.", short).WithLabelValues().(prometheus.Histogram),
+		firstToken:     seconds("time_to_first_token", "From a request's arrival to the first byte of a model's answer.", long, "model", "stream"),
+		duration:       seconds("request_duration", "From a request's arrival to the end of its answer.", long, "route"),
 	}
 }
 
@@ -90,23 +97,41 @@ func (m *metrics) add(r *Record) {
 		count(m.actions, 1, kind, rule)
 	}
 	count(m.failovers, r.Failovers, model)
-	m.redactions.Add(float64(r.Redactions))
 	m.unscanned.Add(float64(r.Unscanned))
 	m.converted.Add(float64(r.Converted))
 	m.cacheHits.Add(float64(r.CacheHits))
 	m.cacheMisses.Add(float64(r.CacheMisses))
-	m.addCost(new(r.Entry()), model)
+
+	e := r.Entry()
+	var s Sums
+	s.Add(&e)
+	m.redactions.Add(float64(s.Redactions))
+	m.addCost(&e, &s, model)
+	team := m.teams.admit(r.Team)
+	if team != "" {
+		m.addTeam(&e, &s, team, model)
+	}
+	if r.Observed {
+		count(m.observed, 1, team, e.wouldHave())
+	}
 }
 
-func (m *metrics) addCost(e *Entry, model string) {
+// addTeam counts in series of their own, so that teams do not multiply those of every route, tier and model.
+func (m *metrics) addTeam(e *Entry, s *Sums, team, model string) {
+	count(m.teamRequests, 1, team, strconv.Itoa(e.Status), e.Level)
+	count(m.teamSpent, s.Spent, team, model)
+	count(m.teamTokens, s.InputTokens, team, "input")
+	count(m.teamTokens, s.OutputTokens, team, "output")
+	count(m.teamRedactions, s.Redactions, team)
+}
+
+func (m *metrics) addCost(e *Entry, s *Sums, model string) {
 	if t := e.Tokens; t != nil {
 		count(m.tokens, t.Input, model, "input")
 		count(m.tokens, t.Cached, model, "cached")
 		count(m.tokens, t.CacheWrite, model, "cache_write")
 		count(m.tokens, t.Output, model, "output")
 	}
-	var s Sums
-	s.Add(e)
 	count(m.unpriced, s.Unpriced, model)
 	count(m.spent, s.Spent, model)
 	if s.Compared > 0 {

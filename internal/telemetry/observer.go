@@ -12,14 +12,15 @@ import (
 type Observer struct {
 	log     *zap.Logger
 	metrics *metrics
-	audit   *audit
+	audit   *auditLog
+	sweeper sweeper
 	traces  *traces // nil without OTEL_* variables
 }
 
 // NewObserver returns an Observer. env is the environment, for the OTEL_* variables.
 func NewObserver(log *zap.Logger, env []string) *Observer {
 	o := &Observer{log: log, metrics: newMetrics()}
-	o.audit = &audit{log: log, lost: func(lines int) { o.metrics.auditLost.Add(float64(lines)) }}
+	o.audit = &auditLog{log: log, lost: func(lines int) { o.metrics.auditLost.Add(float64(lines)) }}
 	var err error
 	if o.traces, err = newTraces(env, log); err != nil {
 		// Bad values are not fatal: a platform may set these variables for every program in a pod.
@@ -27,9 +28,6 @@ func NewObserver(log *zap.Logger, env []string) *Observer {
 	}
 	return o
 }
-
-// AuditTo names the audit log's file from now on. "" is none.
-func (o *Observer) AuditTo(path string) { o.audit.setPath(path) }
 
 // Observe takes in a finished request. The record must not change afterwards.
 func (o *Observer) Observe(r *Record) {
@@ -58,6 +56,7 @@ func (o *Observer) Metrics() http.Handler {
 
 // Close writes the log lines, audit lines and spans that still wait, and ends tracing.
 func (o *Observer) Close(ctx context.Context) error {
+	o.sweeper.stop()
 	flushed := make(chan struct{})
 	go func() {
 		defer close(flushed)

@@ -30,6 +30,10 @@ func newTestObserver(env ...string) (*Observer, *observer.ObservedLogs) {
 	return NewObserver(zap.New(core), env), logs
 }
 
+func auditTo(o *Observer, path string) {
+	o.Audit(&config.Config{Audit: config.Audit{Path: path}}, []byte("test"))
+}
+
 func BenchmarkObserve(b *testing.B) {
 	for _, c := range []struct {
 		name, level string
@@ -38,7 +42,7 @@ func BenchmarkObserve(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			o, r := NewObserver(NewLogger(config.Log{Level: c.level}, io.Discard), nil), fullRecord()
 			if c.audit {
-				o.AuditTo(filepath.Join(b.TempDir(), "audit.jsonl"))
+				auditTo(o, filepath.Join(b.TempDir(), "audit.jsonl"))
 			}
 			b.ReportAllocs()
 			for i := 1; b.Loop(); i++ {

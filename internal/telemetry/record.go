@@ -5,6 +5,7 @@ package telemetry
 import (
 	"time"
 
+	"github.com/sluice-proxy/sluice/internal/audit"
 	"github.com/sluice-proxy/sluice/internal/usage"
 )
 
@@ -50,6 +51,10 @@ type Record struct {
 	// Shadow is the model that routing.shadow would have chosen, if another.
 	Shadow    string
 	Failovers int
+	// Sent lists each time that the request left for a provider, in order.
+	Sent []audit.Attempt
+	// Config is the hash of the configuration that served the request. It is empty without an audit log.
+	Config string
 
 	// Tokens is nil if the provider reported none.
 	Tokens *usage.Tokens

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sluice-proxy/sluice/internal/audit"
 )
 
 func reportOf(t *testing.T, log string) *Report {
@@ -71,11 +73,11 @@ func TestReportLeavesOutALineCutAnywhere(t *testing.T) {
 
 func TestReportRefusesOtherFiles(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"level":"info","msg":"request"}`:   "line 2 is not a line of sluice's audit log",
-		`{"v":1,"cost":"1"}`:                 "line 2 is damaged",
-		"day,client":                         "line 2 is not a line of sluice's audit log",
-		`{"v":2,"status":"ok"}`:              "line 2 has version 2",
-		strings.Repeat("x", maxAuditLine+10): "line 2 is longer than 1 MiB",
+		`{"level":"info","msg":"request"}`:    "line 2 is not a line of sluice's audit log",
+		`{"v":1,"cost":"1"}`:                  "line 2 is damaged",
+		"day,client":                          "line 2 is not a line of sluice's audit log",
+		`{"v":2,"status":"ok"}`:               "line 2 has version 2",
+		strings.Repeat("x", audit.MaxLine+10): "line 2 is longer than 1 MiB",
 	} {
 		if err := NewReport().Read(strings.NewReader(goldenLine(t) + line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

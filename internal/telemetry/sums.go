@@ -1,6 +1,9 @@
 package telemetry
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+)
 
 // Sums adds up requests. Metrics, the dashboard and the report all use it, so their costs agree.
 type Sums struct {
@@ -26,6 +29,8 @@ type Sums struct {
 	Saved    float64 `json:"saved"`
 	// ShadowSaved is how much less the choices of routing.shadow would have cost.
 	ShadowSaved float64 `json:"shadow_saved"`
+	// Observed requests count in no level, nor in Redactions or Actions, since nothing was done to them.
+	Observed Observed `json:"observed"`
 }
 
 // freeRoute reaches a model and is not billed.
@@ -37,17 +42,11 @@ func (s *Sums) Add(e *Entry) {
 	if e.Status >= http.StatusBadRequest || e.Error != "" {
 		s.Failed++
 	}
-	switch e.Level {
-	case "S1":
-		s.S1++
-	case "S2":
-		s.S2++
-	case "S3":
-		s.S3++
+	if s.Unscanned += e.Unscanned; e.Observed {
+		s.Observed.add(e)
+	} else {
+		s.addProtection(e)
 	}
-	s.Redactions += e.Redactions
-	s.Unscanned += e.Unscanned
-	s.Actions += len(e.Actions)
 	if e.Tokens != nil {
 		s.InputTokens += e.Tokens.Input
 		s.OutputTokens += e.Tokens.Output
@@ -68,4 +67,55 @@ func (s *Sums) Add(e *Entry) {
 	if e.ShadowCost != nil {
 		s.ShadowSaved += *e.Cost - *e.ShadowCost
 	}
+}
+
+func (s *Sums) addProtection(e *Entry) {
+	switch e.Level {
+	case "S1":
+		s.S1++
+	case "S2":
+		s.S2++
+	case "S3":
+		s.S3++
+	}
+	s.Redactions += e.Redactions
+	s.Actions += len(e.Actions)
+}
+
+// Observed adds up the requests that went on unprotected in observe mode, by what would have happened to them.
+type Observed struct {
+	Requests int `json:"requests"`
+	// Hidden counts the requests in which values would have been hidden, and Values those values.
+	Hidden    int `json:"would_hide"`
+	Values    int `json:"would_hide_values"`
+	KeptLocal int `json:"would_keep_local"`
+	Blocked   int `json:"would_block"`
+}
+
+func (o *Observed) add(e *Entry) {
+	o.Requests++
+	switch e.wouldHave() {
+	case wouldBlock:
+		o.Blocked++
+	case wouldKeepLocal:
+		o.KeptLocal++
+	case wouldHide:
+		o.Hidden++
+		o.Values += e.Redactions
+	}
+}
+
+const wouldBlock, wouldKeepLocal, wouldHide, wouldPass = "block", "keep_local", "hide", "pass"
+
+// wouldHave says what enforcing would have done with an observed request.
+func (e *Entry) wouldHave() string {
+	switch {
+	case slices.Contains(e.Actions, "blocked"):
+		return wouldBlock
+	case e.Level == "S3":
+		return wouldKeepLocal
+	case e.Level == "S2":
+		return wouldHide
+	}
+	return wouldPass
 }

@@ -55,7 +55,7 @@ func (s *sender) call(ctx context.Context, p *Provider, t plan.Target, to *diale
 	}
 
 	r := &Reply{Target: t, Translation: translation, provider: p}
-	if err = r.roundTrip(ctx, req, body); err == nil {
+	if err = s.roundTrip(ctx, r, req, body); err == nil {
 		err = r.start(s.Request)
 	}
 	if err == nil && canFailOver {
@@ -114,6 +114,19 @@ func (p *Provider) readyLocal(ctx context.Context, model string, body [][]byte, 
 		return nil, refusal.NoLocalModel("nothing was sent: %v, and once: ollama pull %s", err, model)
 	}
 	return nil, refusal.NoLocalModel("nothing was sent: %v", err)
+}
+
+// roundTrip is the reply's, told to Sending.
+func (s *sender) roundTrip(ctx context.Context, r *Reply, req *http.Request, body [][]byte) error {
+	if s.Sending == nil {
+		return r.roundTrip(ctx, req, body)
+	}
+	done := s.Sending(r.Target, body)
+	err := r.roundTrip(ctx, req, body)
+	network, _ := errors.AsType[*net.OpError](err)
+	unsent := r.closers == nil || network != nil && network.Op == "dial" // the queue was full, or nothing listens
+	done(r.Status, !unsent)
+	return err
 }
 
 // roundTrip fills in r's status, header and source.

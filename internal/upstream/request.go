@@ -25,6 +25,9 @@ type Request struct {
 	OwnKey     bool
 	// Reserve is asked for the memory of a large answer that is read whole.
 	Reserve func(bytes int64) error
+	// Sending, if not nil, is called with each body just before it leaves. It returns a function that then gets
+	// the provider's status, which is 0 for no answer, and whether the body may have left.
+	Sending func(t plan.Target, body [][]byte) (done func(status int, left bool))
 
 	// unbound says that a provider has rejected the conversation's signed thinking, so that all of it is left out.
 	unbound bool
