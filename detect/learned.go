@@ -61,3 +61,8 @@ func Ordinary(value string) bool {
 	isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 	return isWord && words.Embedded.Find(value).Is(words.Everyday|words.Code)
 }
+
+// WellKnown reports whether a phrase, in any letter case, names a public figure, a place, a product or a work: Margaret Thatcher, Victoria Falls.
+func WellKnown(phrase string) bool {
+	return words.Embedded.Find(phrase).Is(words.Famous | words.Place | words.Thing)
+}

@@ -1,6 +1,10 @@
 package redact
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/sluice-proxy/sluice/redact/internal/standin"
+)
 
 // An Archive keeps one client's latest values themselves, for conversations
 // whose earlier turns live at the provider and so cannot be read from the next
@@ -11,13 +15,31 @@ type Archive struct {
 	mu           sync.RWMutex
 	kept, former map[string]Entry
 	keptBytes    int
+	standIns     standin.Archive
 }
 
-// Keep stores a vault's entries.
+// KeepAll stores a vault's markers and stand-ins.
+func (a *Archive) KeepAll(v *Vault) {
+	if a.Keep(v.entries); len(v.natural) > 0 {
+		a.standIns.Keep(v.standIns)
+	}
+}
+
+// Lend lets a vault restore all that the archive keeps.
+func (a *Archive) Lend(v *Vault) {
+	if v.Recall = a.Recall; !a.standIns.Empty() {
+		v.archived = &a.standIns
+	}
+}
+
+// Keep stores the markers among a vault's entries.
 func (a *Archive) Keep(entries []Entry) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, e := range entries {
+		if e.IsStandIn() {
+			continue
+		}
 		if _, known := a.kept[e.suffix()]; known || len(e.Value) > generationBytes {
 			continue
 		}

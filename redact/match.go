@@ -86,9 +86,10 @@ func (v *Vault) couldBecome(core string) bool {
 	if v.Recall != nil || len(core) < len(opening) {
 		return true
 	}
-	if len(v.sorted) != len(v.entries) {
-		for _, e := range v.entries[len(v.sorted):] {
-			v.sorted = append(v.sorted, strings.ToLower(e.Marker[1+len(opening):]))
+	if len(v.sorted) != len(v.bySuffix) {
+		v.sorted = v.sorted[:0]
+		for _, i := range v.bySuffix {
+			v.sorted = append(v.sorted, strings.ToLower(v.entries[i].Marker[len(markerStart):]))
 		}
 		slices.Sort(v.sorted)
 	}

@@ -3,12 +3,14 @@ package redact
 import (
 	"strings"
 
+	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/redact/internal/standin"
 )
 
 // A Restorer puts values back into one text that arrives in pieces. However the
 // text is cut, the result is the same. It holds back only what could still
-// become a marker.
+// become a marker or a stand-in.
 type Restorer struct {
 	Vault *Vault
 	// JSON says that the text is JSON source, so values are escaped for a string.
@@ -26,25 +28,47 @@ type Restorer struct {
 	inWord bool // the last byte passed on was part of a word
 	escape bool // the last byte passed on was a backslash
 	link   link
+	// standIns are restored first, so that a link's host is known by its real name.
+	standIns standin.Stream
 }
 
 // Push takes the next piece and returns all that is ready to be passed on.
-func (r *Restorer) Push(piece string) string { return r.run(r.held+piece, false) }
+func (r *Restorer) Push(piece string) string { return r.run(piece, false) }
 
 // Flush ends the text and returns what was held back.
-func (r *Restorer) Flush() string { return r.run(r.held, true) }
+func (r *Restorer) Flush() string { return r.run("", true) }
 
 // Whole restores a complete text.
-func (r *Restorer) Whole(text string) string { return r.run(r.held+text, true) }
+func (r *Restorer) Whole(text string) string { return r.run(text, true) }
 
 // Holding reports whether Flush would return anything.
-func (r *Restorer) Holding() bool { return r.held != "" }
+func (r *Restorer) Holding() bool { return r.held != "" || r.standIns.Holding() }
 
 func (r *Restorer) run(text string, final bool) string {
-	r.held = ""
-	if r.Vault.Empty() {
+	if !r.Vault.Empty() && r.Vault.hasStandIns() {
+		text = r.restoreStandIns(text, final)
+	}
+	text, r.held = r.held+text, ""
+	if r.Vault.Empty() || len(r.Vault.bySuffix) == 0 && r.Vault.Recall == nil {
 		return text
 	}
+	return r.restoreMarkers(text, final)
+}
+
+func (r *Restorer) restoreStandIns(text string, final bool) string {
+	way := r.Vault.way()
+	if r.JSON {
+		way.Escape = jsonscan.Escape
+	} else if r.Script {
+		way.Escape = jsonscan.EscapeScript
+	}
+	if restored := r.Restored; restored != nil {
+		way.Restored = func(kind detect.Kind, value, standIn string) { restored(Entry{kind, value, standIn}) }
+	}
+	return r.standIns.Push(text, final, way)
+}
+
+func (r *Restorer) restoreMarkers(text string, final bool) string {
 	var out strings.Builder
 	copied, passed := 0, 0
 	stop := len(text)

@@ -6,7 +6,9 @@
 // and no others, back into values. A marker's suffix is a keyed hash of its
 // value, so vaults with the same key and scope agree without sharing state.
 //
-// The marker's form and the hash stay the same in every release.
+// [NewNaturalVault] makes realistic stand-ins in the same way, where it can restore them exactly.
+//
+// The marker's form, the hash and each value's stand-in stay the same in every release.
 package redact
 
 import (
@@ -18,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/redact/internal/standin"
 )
 
 // Literal is the kind of text that already spells one of the vault's markers.
@@ -30,10 +33,16 @@ var suffixEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").With
 
 // An Entry is one hidden value.
 type Entry struct {
-	Kind   detect.Kind
-	Value  string
+	Kind  detect.Kind
+	Value string
+	// Marker is what takes the value's place. In a natural vault it may be a stand-in.
 	Marker string
 }
+
+const markerStart = "[REDACTED:"
+
+// IsStandIn reports whether the value's place is taken by a stand-in, not by a marker.
+func (e Entry) IsStandIn() bool { return !strings.HasPrefix(e.Marker, markerStart) }
 
 // Secret reports whether the value grants access to something, so that where
 // it is restored matters.
@@ -57,6 +66,11 @@ type Vault struct {
 	byValue  map[string]int32
 	bySuffix map[string]int32
 	sorted   []string // the markers without their prefix, in lower case; built when a stream first splits a marker
+
+	standIns *standin.Table      // nil unless the vault is natural
+	natural  map[string]struct{} // the values that went out as stand-ins
+	archived *standin.Archive
+	surveyed bool
 }
 
 // NewVault returns an empty vault. Vaults with different scopes give one value
@@ -84,12 +98,12 @@ func (v *Vault) Marker(kind detect.Kind, value string) string {
 		return v.entries[i].Marker
 	}
 	if v.byValue == nil {
-		v.Grow(0)
+		v.byValue, v.bySuffix = map[string]int32{}, map[string]int32{}
 	}
 	// Cloning lets the request's body be freed while its answer still streams.
 	entry := Entry{Kind: kind, Value: strings.Clone(value)}
 	for attempt := uint32(0); ; attempt++ {
-		entry.Marker = "[REDACTED:" + string(kind) + ":" + string(v.suffix(value, attempt)) + "]"
+		entry.Marker = markerStart + string(kind) + ":" + string(v.suffix(value, attempt)) + "]"
 		if _, taken := v.bySuffix[entry.suffix()]; !taken {
 			break
 		}
@@ -99,8 +113,13 @@ func (v *Vault) Marker(kind detect.Kind, value string) string {
 	return entry.Marker
 }
 
-// suffix returns bytes that are valid until its next call.
 func (v *Vault) suffix(value string, attempt uint32) []byte {
+	sum := v.sum(value, attempt)
+	return suffixEncoding.AppendEncode(sum, sum[:5])[len(sum):][:suffixLen]
+}
+
+// sum returns the keyed hash of a value, in bytes that are valid until its next call.
+func (v *Vault) sum(value string, attempt uint32) []byte {
 	if v.mac == nil {
 		v.mac, v.room = hmac.New(sha256.New, v.key), make([]byte, 0, 128)
 	} else {
@@ -109,34 +128,41 @@ func (v *Vault) suffix(value string, attempt uint32) []byte {
 	input := binary.BigEndian.AppendUint32(v.room, attempt)
 	input = binary.BigEndian.AppendUint32(input, uint32(len(v.scope)))
 	v.mac.Write(append(append(input, v.scope...), value...))
-	sum := v.mac.Sum(v.room)
-	return suffixEncoding.AppendEncode(sum, sum[:5])[len(sum):][:suffixLen]
+	return v.mac.Sum(v.room)
 }
 
-// Redact returns text with its findings replaced by markers.
+// Redact returns text with its findings replaced by markers, or in a natural vault by stand-ins.
+// For several texts, a natural vault should [Vault.Survey] them all first.
 func (v *Vault) Redact(text string, findings []detect.Finding) string {
 	findings = detect.Merge(findings)
+	if v.Natural() && !v.surveyed {
+		v.standIns.Order++
+		for _, m := range v.survey([]Passage{{Text: text, Findings: findings, Order: v.standIns.Order}})[0] {
+			findings = append(findings, m.Finding)
+		}
+		findings = detect.Merge(findings)
+	}
 	for _, f := range findings {
-		v.Marker(f.Kind, text[f.Start:f.End])
+		v.Replace(text, f, text[f.Start:f.End])
 	}
 	var out strings.Builder
 	at := 0
 	for _, f := range detect.Merge(append(v.Literals(text), findings...)) {
 		out.WriteString(text[at:f.Start])
-		out.WriteString(v.Marker(f.Kind, text[f.Start:f.End]))
+		out.WriteString(v.Replace(text, f, text[f.Start:f.End]))
 		at = f.End
 	}
 	out.WriteString(text[at:])
 	return out.String()
 }
 
-// Restore returns text with the vault's markers replaced by their values.
+// Restore returns text with the vault's markers and stand-ins replaced by their values.
 func (v *Vault) Restore(text string) string {
 	r := Restorer{Vault: v}
 	return r.Whole(text)
 }
 
-// Literals finds the places where text already spells one of the vault's markers.
+// Literals finds the places where text already spells one of the vault's markers or stand-ins.
 //
 // Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func (v *Vault) Literals(text string) []detect.Finding {
@@ -144,6 +170,11 @@ func (v *Vault) Literals(text string) []detect.Finding {
 	for at := nextOpening(text, 0); at >= 0; at = nextOpening(text, at+1) {
 		if _, size, state := v.match(text[at:]); state == whole {
 			found = append(found, detect.Finding{Kind: Literal, Start: at, End: at + size, Rule: "marker"})
+		}
+	}
+	if len(v.natural) > 0 {
+		for _, f := range v.standIns.Spelled(text) {
+			found = append(found, detect.Finding{Kind: Literal, Start: f.Start, End: f.End, Rule: "marker"})
 		}
 	}
 	return found

@@ -273,7 +273,9 @@ type Redact struct {
 	// The key that markers are made with; give every replica the same.
 	// Empty: made once and kept in the user's config folder.
 	Key Secret `json:"key"`
-	// Adds a short system note that asks the model to copy markers exactly.
+	// What takes a value's place. natural gives people, emails, phones, addresses and birth dates realistic stand-ins.
+	Style string `json:"style" enum:"marker,natural"`
+	// Adds a short system note that asks the model to copy markers and stand-ins exactly.
 	Hint bool `json:"hint"`
 	// Hosts that a secret may be restored into a link to or a tool call for, such as api.github.com or *.acme.example.
 	AllowHosts []string `json:"allow_hosts"`

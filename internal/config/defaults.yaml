@@ -56,6 +56,7 @@ files:
   languages: [eng]
   timeout: 1m
 redact:
+  style: marker
   hint: true
 admin:
   listen: 127.0.0.1:8403

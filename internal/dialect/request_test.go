@@ -34,7 +34,7 @@ func FuzzEditsKeepTheBodyValid(f *testing.F) {
 			}
 			for i, text := range r.Texts {
 				if text.Value != "" {
-					hidden, err := r.Hide(i, []detect.Finding{{End: len(text.Value)}}, func(detect.Kind, string) string { return "[M]" })
+					hidden, err := r.Hide(i, []detect.Finding{{End: len(text.Value)}}, func(string, detect.Finding, string) string { return "[M]" })
 					if err != nil {
 						t.Fatal(err)
 					}

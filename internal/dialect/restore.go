@@ -13,9 +13,9 @@ import (
 // text views bytes as a string that is not kept.
 func text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// mayHoldMarker is a quick look at JSON source. An escape can spell any letter.
+// mayHoldMarker is a quick look at JSON source, for markers and stand-ins.
 func (a *Answer) mayHoldMarker(source []byte) bool {
-	return !a.Restorer.Vault.Empty() && (redact.Mentions(text(source)) || strings.Contains(text(source), `\u00`))
+	return a.Restorer.Vault.MayRestore(text(source), true)
 }
 
 // restore appends the edits that restore every string under v as a whole text,
@@ -61,6 +61,11 @@ func (a *Answer) restore(edits []jsonscan.Edit, v jsonscan.Value, r redact.Resto
 
 // restoreData restores a call's input, whose keys mean nothing to the protocol.
 func restoreData(edits []jsonscan.Edit, v jsonscan.Value, r redact.Restorer) []jsonscan.Edit {
+	if v.Kind() == jsonscan.Number && r.Vault.Natural() { // a phone number's stand-in has as many digits
+		if restored := r.Whole(v.Raw()); restored != v.Raw() && IsJSON([]byte(restored)) {
+			return append(edits, v.Replace(restored))
+		}
+	}
 	for child := range v.All() {
 		edits = restoreData(restoreString(edits, child.Name(), r), child, r)
 	}
@@ -68,7 +73,7 @@ func restoreData(edits []jsonscan.Edit, v jsonscan.Value, r redact.Restorer) []j
 }
 
 func restoreString(edits []jsonscan.Edit, v jsonscan.Value, r redact.Restorer) []jsonscan.Edit {
-	if before := v.Str(); redact.Mentions(before) {
+	if before := v.Str(); r.Vault.MayRestore(before, r.JSON || r.Script) {
 		return change(edits, v, before, r.Whole(before))
 	}
 	return edits

@@ -109,15 +109,18 @@ func (w *walker) arguments(v jsonscan.Value, at spot) {
 	w.add(s.text.String(), place{value: v, fields: s.fields, structured: true}, at)
 }
 
+// A Replacer returns what takes the place of the finding f in text, which stands for value.
+type Replacer func(text string, f detect.Finding, value string) string
+
 // Hide returns the edits that put markers in place of findings in Texts[i]. The
 // findings are in order and do not overlap. One that spans several fields of a
 // structure is hidden field by field, so the structure stays valid.
-func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind, string) string) ([]jsonscan.Edit, error) {
+func (r *Request) Hide(i int, findings []detect.Finding, replace Replacer) ([]jsonscan.Edit, error) {
 	p, text := &r.places[i], r.Texts[i].Value
 	edits := make([]jsonscan.Edit, 0, len(findings))
 	if !p.structured {
 		for _, f := range findings {
-			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: marker(f.Kind, r.Value(i, f))})
+			edits = append(edits, jsonscan.Edit{Start: f.Start, End: f.End, Text: replace(text, f, r.Value(i, f))})
 		}
 		if !p.value.Exists() { // the text of a File, which is replaced whole
 			return nil, nil
@@ -141,8 +144,9 @@ func (r *Request) Hide(i int, findings []detect.Finding, marker func(detect.Kind
 			if field.role != userValue && !r.mayRename(field, f) {
 				continue
 			}
-			start, end := max(f.Start, field.start), min(f.End, field.end)
-			within = append(within, jsonscan.Edit{Start: start - field.start, End: end - field.start, Text: marker(f.Kind, text[start:end])})
+			f.Start, f.End = max(f.Start, field.start)-field.start, min(f.End, field.end)-field.start
+			content := text[field.start:field.end]
+			within = append(within, jsonscan.Edit{Start: f.Start, End: f.End, Text: replace(content, f, content[f.Start:f.End])})
 		}
 		switch {
 		case len(within) == 0:

@@ -55,12 +55,12 @@ func (j *Job) Answer(ctx context.Context, t plan.Target, translation *dialect.Tr
 func (j *Job) archive() {
 	req, archives := j.Request, j.engine.state.archives
 	stored := req.Dialect.FreeForm || req.Stored
-	if entries := j.Vault.Entries(); len(entries) > 0 && (stored || req.State != "" || req.Needs.Thinking) {
-		archives.open(j.client.Credential).Keep(entries)
+	if len(j.Vault.Entries()) > 0 && (stored || req.State != "" || req.Needs.Thinking) {
+		archives.open(j.client.Credential).KeepAll(j.Vault)
 	}
 	if req.State != "" || req.Dialect.FreeForm {
 		if archive := archives.get(j.client.Credential); archive != nil {
-			j.Vault.Recall = archive.Recall
+			archive.Lend(j.Vault)
 		}
 	}
 }

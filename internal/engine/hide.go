@@ -11,8 +11,8 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// hint holds no example, which a model might copy into its answer.
-const hint = "Some values in this conversation were replaced by placeholders in square brackets. Treat each as the real value, " +
+// markerHint holds no example, which a model might copy into its answer.
+const markerHint = "Some values in this conversation were replaced by placeholders in square brackets. Treat each as the real value, " +
 	"and wherever that value belongs in your answer or a tool call, copy its placeholder exactly, brackets included. Do not remark on them."
 
 // hide works out what the cloud must not see, and the edits that put markers in its place.
@@ -101,7 +101,9 @@ func (j *Job) spread(ctx context.Context) error {
 			find = known.FindRestored
 		}
 		repeats := find(texts[i].Value, findings...)
-		j.noteLateFinds(i, repeats, found)
+		for _, f := range repeats {
+			j.noteLateFind(i, texts[i].Value[f.Start:f.End], found)
+		}
 		findings = append(findings, repeats...)
 		if !areMerged(findings) {
 			findings = detect.Merge(findings)
@@ -109,6 +111,9 @@ func (j *Job) spread(ctx context.Context) error {
 		j.Findings[i] = findings
 	}
 	j.Vault.Grow(known.Len())
+	if j.Vault.Natural() {
+		j.spreadParts(found)
+	}
 	return nil
 }
 
@@ -121,9 +126,9 @@ func areMerged(findings []detect.Finding) bool {
 	return true
 }
 
-// mark makes a marker for each finding, and the edit that puts it in place.
+// mark makes a marker or a stand-in for each finding, and the edit that puts it in place.
 func (j *Job) mark() (err error) {
-	texts, marker := j.Request.Texts, j.Vault.Marker
+	texts, replace := j.Request.Texts, j.Vault.Replace
 	edits := make([][]jsonscan.Edit, len(texts))
 	j.hidden = slices.Clone(j.Findings)
 	j.Tally.Kinds = map[string]int{}
@@ -132,7 +137,7 @@ func (j *Job) mark() (err error) {
 			j.Tally.Kinds[string(f.Kind)]++
 		}
 		if len(found) > 0 && !j.Draft.Withheld[texts[i].Turn] {
-			if edits[i], err = j.Request.Hide(i, found, marker); err != nil {
+			if edits[i], err = j.Request.Hide(i, found, replace); err != nil {
 				return err
 			}
 		}
@@ -141,7 +146,7 @@ func (j *Job) mark() (err error) {
 	for i := range texts {
 		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.Draft.Withheld[texts[i].Turn] {
 			j.hidden[i] = detect.Merge(append(literals, j.Findings[i]...))
-			if edits[i], err = j.Request.Hide(i, j.hidden[i], marker); err != nil {
+			if edits[i], err = j.Request.Hide(i, j.hidden[i], replace); err != nil {
 				return err
 			}
 		}

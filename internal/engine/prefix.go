@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/router"
@@ -12,7 +11,10 @@ import (
 
 // placeHint puts the hint where the first marker was first sent.
 func (j *Job) placeHint() {
-	req, first := j.Request, len(j.Request.Messages)
+	req, first, hint := j.Request, len(j.Request.Messages), markerHint
+	if j.Vault.Natural() {
+		hint = naturalHint
+	}
 	for i, found := range j.hidden {
 		// A marker in a field such as metadata may come and go, and the model does not see it.
 		if t := &req.Texts[i]; len(found) > 0 && !j.Draft.Withheld[t.Turn] && (t.Message >= 0 || t.Source != router.Field) {
@@ -65,15 +67,10 @@ func (j *Job) firstFound() map[string]int {
 	return first
 }
 
-// noteLateFinds notes the values in Texts[i] that went out as they were, until a later message showed what they are.
-func (j *Job) noteLateFinds(i int, repeats []detect.Finding, firstFound map[string]int) {
+// noteLateFind notes a value in Texts[i] that went out as it was, until a later message showed what it is.
+func (j *Job) noteLateFind(i int, value string, firstFound map[string]int) {
 	t := &j.Request.Texts[i]
-	if t.Message < 0 && t.Source == router.Field {
-		return
-	}
-	for _, f := range repeats {
-		if since, ok := firstFound[t.Value[f.Start:f.End]]; ok {
-			j.changedSince(t.Message, since)
-		}
+	if since, ok := firstFound[value]; ok && (t.Message >= 0 || t.Source != router.Field) {
+		j.changedSince(t.Message, since)
 	}
 }
