@@ -165,7 +165,9 @@ paths:
       operationId: getState
       summary: Traffic, savings, recent decisions and provider health
       description: Routes under /api serve the dashboard. They take admin.token as a bearer token, where one is set.
-      parameters: [{name: span, in: query, schema: {enum: [10m, 1h, 24h]}}]
+      parameters:
+        - {name: span, in: query, schema: {enum: [10m, 1h, 24h]}}
+        - {name: team, in: query, description: Limits the traffic to one team's., schema: {type: string}}
       responses: &guarded
         "200": {description: The state., content: {application/json: {schema: {type: object, required: [started, providers, sums, bars, recent]}}}}
         "400": {description: invalid_request., content: &adminError {application/json: {schema: {$ref: "#/components/schemas/AdminError"}}}}
@@ -197,11 +199,31 @@ paths:
       summary: The playground's decision on a file
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [data], properties: {data: {type: string, description: The file in base64.}}}}}
+        content: {application/json: {schema: {type: object, required: [data], properties: {data: {type: string, description: The file in base64.}, model: {type: string}, team: {type: string}}}}}
       responses:
         <<: *guarded
         "200": {description: The decision., content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}}
         "503": {description: detection_failed., content: *adminError}
+  /api/models:
+    servers: *admin
+    get:
+      operationId: listPlaygroundModels
+      summary: The models' names that the playground suggests
+      responses:
+        <<: *guarded
+        "200": {description: The names., content: {application/json: {schema: {type: object, required: [models], properties: {models: {type: array, items: {type: string}}}}}}}
+  /api/allow:
+    servers: *admin
+    post:
+      operationId: allowValue
+      summary: Add the text to privacy.allow, or to a team's, in the config file, and reload
+      requestBody: {$ref: "#/components/requestBodies/Text"}
+      responses:
+        <<: *guarded
+        "200": {description: Where the value stands., content: {application/json: {schema: {type: object, required: [key, file], properties: {key: {type: string}, file: {type: string}}}}}}
+        "409": {description: read_only., content: *adminError}
+        "422": {description: invalid_config., content: *adminError}
+        "500": {description: not_saved or not_reloaded., content: *adminError}
   /api/sections:
     servers: *admin
     get:
@@ -293,6 +315,8 @@ components:
             properties:
               text: {type: string}
               was: {type: string, description: "When saving, the text that the edit started from."}
+              model: {type: string, description: "In the playground, the model that the request names. Empty: auto."}
+              team: {type: string, description: "In the playground and when allowing, the team whose rules apply."}
 
   responses:
     Answer:
@@ -369,6 +393,7 @@ components:
         text: {type: string}
         file: {type: string}
         read_only: {description: "Why it cannot be saved, if it cannot."}
+        overrides: {description: "Its keys that a variable or a flag overrides, each as key and by.", type: array}
     Decision:
       type: object
       additionalProperties: false

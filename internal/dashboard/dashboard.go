@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"path"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,25 +41,51 @@ type Dashboard struct {
 	file    string
 	started time.Time
 	traffic traffic
+	teams   sync.Map // each team's own *traffic, by name
 	editing sync.Mutex
 	address atomic.Pointer[string] // of the proxy's listener
 }
 
 // New returns the dashboard of a proxy whose config file is file, or "" for none.
 func New(proxy Proxy, file string) *Dashboard {
-	return &Dashboard{proxy: proxy, file: file, started: time.Now(), traffic: traffic{kinds: map[string]int{}, calls: map[string]lastCall{}}}
+	return &Dashboard{proxy: proxy, file: file, started: time.Now()}
 }
 
 // ListensAt tells the dashboard the proxy's address, which differs from the configured one where that has port 0.
 func (d *Dashboard) ListensAt(address string) { d.address.Store(&address) }
 
 // Observe takes in a finished request.
-func (d *Dashboard) Observe(r *telemetry.Record) { d.traffic.add(r) }
+func (d *Dashboard) Observe(r *telemetry.Record) {
+	d.traffic.add(r)
+	if r.Team != "" {
+		d.trafficOf(r.Team).add(r)
+	}
+}
+
+func (d *Dashboard) trafficOf(team string) *traffic {
+	t, ok := d.teams.Load(team)
+	if !ok {
+		t, _ = d.teams.LoadOrStore(team, new(traffic))
+	}
+	return t.(*traffic)
+}
+
+// engineFor returns a team's engine and its name as configured. For no team it returns the top level's engine.
+func (d *Dashboard) engineFor(team string) (e *engine.Engine, name string, err error) {
+	if e = d.proxy.Engine(); team == "" {
+		return e, "", nil
+	}
+	if name, err = e.Config.TeamOf(team); err != nil {
+		return nil, "", refusal.BadRequest("invalid_request", "%v", err)
+	}
+	return e.Team(name), name, nil
+}
 
 // Routes returns the page, its API and /metrics.
 func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
 	mux := chi.NewRouter()
 	mux.Use(confine)
+	mux.NotFound(d.notFound)
 	mux.With(d.guard(checkHost)).Method(http.MethodGet, "/metrics", metrics)
 
 	page := mux.With(d.guard(checkHost), d.guard(checkReach))
@@ -70,6 +97,8 @@ func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
 	api.Get("/api/config", answer(d.config))
 	api.Post("/api/check", answer(d.check))
 	api.Post("/api/check-file", d.checkFile)
+	api.Get("/api/models", answer(d.models))
+	api.Post("/api/allow", answer(d.allow))
 	api.Get("/api/sections", answer(d.sections))
 	api.Post("/api/sections/{name}/validate", answer(func(r *http.Request) (any, error) { return d.edit(r, false) }))
 	api.Put("/api/sections/{name}", answer(func(r *http.Request) (any, error) { return d.edit(r, true) }))
@@ -77,16 +106,22 @@ func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
 }
 
 // Types are named here because Windows' registry often has a wrong one for scripts.
-var staticTypes = map[string]string{"app.js": "text/javascript; charset=utf-8", "style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
+var staticTypes = map[string]string{".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	name := chi.URLParam(r, "file")
-	if staticTypes[name] == "" {
+	kind := staticTypes[path.Ext(name)]
+	if kind == "" {
 		http.NotFound(w, r)
 		return
 	}
-	w.Header().Set("Content-Type", staticTypes[name])
+	w.Header().Set("Content-Type", kind)
 	http.ServeFileFS(w, r, static, "static/"+name)
+}
+
+// notFound helps those who take the dashboard's address for the proxy's.
+func (d *Dashboard) notFound(w http.ResponseWriter, r *http.Request) {
+	refuse(w, refusal.New(http.StatusNotFound, "not_found", "this is sluice's dashboard; an app's base URL is %s", d.baseURL(r)))
 }
 
 func answer(serve func(*http.Request) (any, error)) http.HandlerFunc {
@@ -121,6 +156,7 @@ type textBody struct {
 	Text *string `json:"text"`
 	// Was is the text that an edit started from.
 	Was *string `json:"was"`
+	trial
 }
 
 func readText(r *http.Request) (body textBody, err error) {
@@ -137,17 +173,4 @@ func readText(r *http.Request) (body textBody, err error) {
 func (d *Dashboard) config(*http.Request) (any, error) {
 	text, err := d.proxy.Engine().Config.YAML()
 	return map[string]string{"file": d.file, "yaml": string(text)}, err
-}
-
-// check is the playground. Its text is kept nowhere and counts as no traffic.
-func (d *Dashboard) check(r *http.Request) (any, error) {
-	body, err := readText(r)
-	if err != nil {
-		return nil, err
-	}
-	report, err := d.proxy.Engine().ReportText(r.Context(), *body.Text)
-	if _, refused := errors.AsType[*refusal.Error](err); err != nil && !refused {
-		return nil, refusal.BadRequest("invalid_request", "%v", err)
-	}
-	return report, err
 }

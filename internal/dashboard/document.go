@@ -23,8 +23,31 @@ const bom = "\ufeff"
 var errLayout = errors.New("the dashboard cannot tell this key's lines from the rest of the file; " +
 	"edit the file itself, or save it as UTF-8 block YAML without aliases between top-level keys")
 
-// split returns what stands before a top-level key, the key with its value, and what follows.
+// A comment at the margin could belong to either of two keys, and might be another key's old secret, so it is not shown.
+// Where an edit begins or ends in such comments, it is saved between two fences, which say whose they are.
+func fences(key string) (opening, closing string) {
+	return "# --- " + key + " begins ---\n", "# --- " + key + " ends ---\n"
+}
+
+// split returns what stands before a top-level key, the key with its value, and what follows. Its fences are in none of these.
 func (d document) split(key string) (before, block, after string) {
+	opening, closing := fences(key)
+	if strings.Contains(string(d), "\r\n") {
+		opening, closing = withCRLF(opening), withCRLF(closing)
+	}
+	before, rest, opened := strings.Cut(string(d), opening)
+	block, after, closed := strings.Cut(rest, closing)
+	if opened && closed {
+		// The file may have been edited by hand since: the key must be between the fences, and no other.
+		above, _, below := document(block).splitAtKey(key)
+		if _, outside, _ := document(before + after).splitAtKey(key); outside == "" && onlyComments(above+below) {
+			return before, block, after
+		}
+	}
+	return d.splitAtKey(key)
+}
+
+func (d document) splitAtKey(key string) (before, block, after string) {
 	opens := regexp.MustCompile(`(?i)^["']?` + key + `["']?[ \t]*:`)
 	text := string(d)
 	at, start, end := len(text)-len(strings.TrimPrefix(text, bom)), -1, len(text)
@@ -83,8 +106,12 @@ func (d document) set(key, text string) (document, error) {
 	if err != nil {
 		return "", errors.New("not valid YAML: " + yaml.FormatError(err, false, false))
 	}
-	if before, _, after := document(text).split(key); !onlyComments(before + after) {
+	above, _, below := document(text).splitAtKey(key)
+	if !onlyComments(above + below) {
 		return "", fmt.Errorf("only %s can be edited here; begin with the line `%[1]s:` and indent the rest", key)
+	}
+	if opening, closing := fences(key); strings.TrimSpace(above+below) != "" {
+		text = opening + strings.NewReplacer(opening, "", closing, "").Replace(text) + closing
 	}
 
 	before, block, after := d.split(key)
@@ -92,7 +119,7 @@ func (d document) set(key, text string) (document, error) {
 		text = "\n" + text
 	}
 	if strings.Contains(string(d), "\r\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+		text = withCRLF(text)
 	}
 	next := before + text + after
 
@@ -117,8 +144,8 @@ func (d document) withPrompt(name, file string) (document, error) {
 	head, rest, _ := strings.Cut(block, "\n")
 	empty := regexp.MustCompile(`(?im)^((?:[^#\n]*[{,])?[ \t]*)["']?` + name + `["']?[ \t]*:(?:[ \t]*(?:""|''|null|~))?`)
 	switch at := empty.FindStringSubmatchIndex(block); {
-	case block == "":
-		block = "prompts:\n  " + entry
+	case onlyComments(block):
+		block += "prompts:\n  " + entry
 	case at != nil:
 		block = block[:at[3]] + entry + block[at[1]:]
 	case regexp.MustCompile(`^[^#]*\{`).MatchString(head):
@@ -148,6 +175,8 @@ func parse(text string) (map[string]any, error) {
 }
 
 func withLF(text string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) }
+
+func withCRLF(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 
 func onlyComments(text string) bool {
 	for line := range strings.Lines(text) {

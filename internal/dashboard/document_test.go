@@ -102,3 +102,47 @@ func TestWithPrompt(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatWasSavedIsShownAgain(t *testing.T) {
+	lines := []string{"privacy:\n", "  history: local\n", "#  allow: [a]\n", "# privacy:\n", "  # note\n", "\n"}
+	rapid.Check(t, func(t *rapid.T) {
+		newline := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline")
+		d := document(strings.ReplaceAll("a: 1\nprivacy: {}\n# api_key: hush\nb: 2\n", "\n", newline))
+		for range 3 {
+			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 1, 5).Draw(t, "lines"), "")
+			next, err := d.set("privacy", text)
+			if err != nil {
+				continue
+			}
+			if shown, err := next.get("privacy"); err != nil || !sameText(shown, text) || strings.Count(string(next), "begins") > 1 {
+				t.Fatalf("%q gives %q, and shows %q, %v", text, next, shown, err)
+			}
+			d = next
+		}
+	})
+}
+
+func TestFencesAroundAnotherKeyAreIgnored(t *testing.T) {
+	opening, closing := fences("privacy")
+	if shown, err := document(opening + "privacy: {}\nredact: {key: hush}\n" + closing).get("privacy"); shown != "privacy: {}\n" || err != nil {
+		t.Errorf("got %q, %v", shown, err)
+	}
+}
+
+func TestWithListItem(t *testing.T) {
+	for d, want := range map[document]document{
+		"a: 1\n":                                   "a: 1\n\nprivacy:\n  allow: [\"new\", \"old\"]\n",
+		"privacy: # ours\n":                        "privacy: {allow: [\"new\", \"old\"]} # ours\n",
+		"privacy: {}\n":                            "privacy: {allow: [\"new\", \"old\"]}\n",
+		"privacy: {history: local}\n":              "privacy: {allow: [\"new\", \"old\"], history: local}\n",
+		"privacy:\n    history: local # why\n":     "privacy:\n    allow: [\"new\", \"old\"]\n    history: local # why\n",
+		"privacy:\n  allow:\n  history: local\n":   "privacy:\n  allow: [\"new\", \"old\"]\n  history: local\n",
+		"privacy:\n  Allow: []\n":                  "privacy:\n  Allow: [\"new\"]\n",
+		"privacy: {x: 'é日本', allow: [a]} # b\n":    "privacy: {x: 'é日本', allow: [\"new\", a]} # b\n",
+		"privacy:\r\n  allow:\r\n  - a # mine\r\n": "privacy:\r\n  allow:\r\n  - \"new\"\r\n  - a # mine\r\n",
+	} {
+		if got, err := d.withListItem([]string{"privacy", "allow"}, "new", []string{"old"}); got != want || err != nil {
+			t.Errorf("%q gives %q, %v", d, got, err)
+		}
+	}
+}

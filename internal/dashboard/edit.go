@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
 
@@ -28,6 +29,8 @@ type section struct {
 	// File is where it is saved, and ReadOnly why it cannot be.
 	File     string `json:"file"`
 	ReadOnly string `json:"read_only,omitempty"`
+	// Overrides are its keys that have no effect, because a variable or a flag sets them too.
+	Overrides []config.Override `json:"overrides,omitempty"`
 
 	document document
 	// isNew says that a prompt is still the built-in one, so that File has to be made.
@@ -50,10 +53,13 @@ func (d *Dashboard) section(name string) section {
 	s.document, fileErr = d.readFile()
 	if slices.Contains(editableKeys, name) {
 		s.Text, err = s.document.get(name)
+		s.Overrides = d.proxy.Sources().Overrides([]byte(s.Text))
 	} else {
 		c := d.proxy.Engine().Config
 		s.Text, err = c.Prompt(name)
-		s.File = c.Prompts.File(name)
+		if s.File = c.Prompts.File(name); s.File == "" { // a variable that names a file does no harm: that file is the one edited
+			s.Overrides = d.proxy.Sources().Overrides([]byte("prompts: {" + name + ": new.md}"))
+		}
 		if s.File != "" && err == nil {
 			err = checkWritable(s.File)
 		} else if s.File == "" && d.file != "" {
@@ -107,7 +113,7 @@ func (d *Dashboard) edit(r *http.Request, save bool) (any, error) {
 	switch {
 	case s.ReadOnly != "":
 		return nil, refusal.New(http.StatusConflict, "read_only", "%s", s.ReadOnly)
-	case save && body.Was != nil && *body.Was != s.Text:
+	case save && body.Was != nil && *body.Was != s.Text && !sameText(*body.Text, s.Text): // a save may be sent twice
 		return nil, refusal.New(http.StatusConflict, "changed", "%s has changed since you opened it; copy your edit, then revert to see the new text", name)
 	}
 	next, err := d.validate(s, *body.Text)
@@ -115,15 +121,28 @@ func (d *Dashboard) edit(r *http.Request, save bool) (any, error) {
 		return nil, refusal.New(http.StatusUnprocessableEntity, "invalid_config", "%v", err)
 	}
 	if !save {
+		if slices.Contains(editableKeys, name) {
+			s.Overrides = d.proxy.Sources().Overrides([]byte(*body.Text))
+		}
 		return s, nil
 	}
-	if err := d.save(s, *body.Text, next); err != nil {
-		return nil, refusal.New(http.StatusInternalServerError, "not_saved", "nothing was saved: %v", err)
-	}
-	if err := d.proxy.Reload(); err != nil {
-		return nil, refusal.New(http.StatusInternalServerError, "not_reloaded", "saved, but the old configuration still runs: %v", err)
+	if err := d.apply(d.save(s, *body.Text, next)); err != nil {
+		return nil, err
 	}
 	return d.section(name), nil
+}
+
+func sameText(a, b string) bool { return strings.TrimSpace(withLF(a)) == strings.TrimSpace(withLF(b)) }
+
+// apply reloads the configuration, unless saving it has failed.
+func (d *Dashboard) apply(saveErr error) error {
+	if saveErr != nil {
+		return refusal.New(http.StatusInternalServerError, "not_saved", "nothing was saved: %v", saveErr)
+	}
+	if err := d.proxy.Reload(); err != nil {
+		return refusal.New(http.StatusInternalServerError, "not_reloaded", "saved, but the old configuration still runs: %v", err)
+	}
+	return nil
 }
 
 // validate returns the config file as it would be with a section's new text.

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
 
 type providerView struct {
@@ -23,7 +26,23 @@ type providerView struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+type teamView struct {
+	Name     string         `json:"name"`
+	Observes bool           `json:"observes"`
+	Sums     telemetry.Sums `json:"sums"`
+}
+
 type stateView struct {
+	BaseURL string `json:"base_url"`
+	// NeedsKey says that clients must show one of sluice's own keys or tokens.
+	NeedsKey bool `json:"needs_key"`
+	// Config changes with the configuration, and so tells a page that what it shows is out of date.
+	Config string `json:"config"`
+	// Observes says that the top level protects nothing. Each team has a mode of its own.
+	Observes bool       `json:"observes"`
+	Teams    []teamView `json:"teams"`
+	// Requests counts those of all teams, whichever the traffic is shown for.
+	Requests    int            `json:"requests"`
 	Started     time.Time      `json:"started"`
 	Shadow      bool           `json:"shadow"`
 	ReloadError string         `json:"reload_error,omitempty"`
@@ -37,14 +56,28 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 		return nil, refusal.BadRequest("invalid_request", "span must be 10m, 1h or 24h")
 	}
 	e := d.proxy.Engine()
-	v := stateView{Started: d.started, Shadow: e.Config.Routing.Shadow, trafficView: d.traffic.view(span, time.Now())}
+	total, calls := d.traffic.totals()
+	v := stateView{
+		BaseURL: d.baseURL(r), NeedsKey: e.Config.Auth.Required(), Config: e.Config.Hash(), Observes: e.Config.Privacy.Observes(),
+		Teams: []teamView{}, Requests: total.Requests, Started: d.started, Shadow: e.Config.Routing.Shadow,
+	}
+	traffic := &d.traffic
+	for _, name := range e.Config.TeamNames() {
+		settings := e.Team(name).Config
+		sums, _ := d.trafficOf(name).totals()
+		v.Teams = append(v.Teams, teamView{name, settings.Privacy.Observes(), sums})
+		if name == r.URL.Query().Get("team") {
+			traffic, v.Shadow = d.trafficOf(name), settings.Routing.Shadow
+		}
+	}
+	v.trafficView = traffic.view(span, time.Now())
 	if err := d.proxy.ReloadError(); err != nil {
 		v.ReloadError = err.Error()
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {
 		p := e.Providers[name]
 		shown := providerView{Name: name, Local: p.Local, HasKey: p.HasKey(), Failing: p.Failing()}
-		if last, ok := v.calls[name]; ok {
+		if last, ok := calls[name]; ok {
 			shown.Last = &last
 		}
 		if model, ok := strings.CutPrefix(e.Config.Local.Model, name+"/"); ok {
@@ -53,6 +86,20 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 		v.Providers = append(v.Providers, shown)
 	}
 	return v, nil
+}
+
+// baseURL is the proxy's address for an app on the machine that asks.
+func (d *Dashboard) baseURL(r *http.Request) string {
+	c := d.proxy.Engine().Config
+	host, port, _ := net.SplitHostPort(*cmp.Or(d.address.Load(), &c.Listen)) // the configuration has been checked
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = (&url.URL{Host: r.Host}).Hostname()
+	}
+	scheme := "http"
+	if c.TLS.CertFile != "" {
+		scheme = "https"
+	}
+	return scheme + "://" + net.JoinHostPort(host, port) + "/v1"
 }
 
 // localProblem probes the local model. S3 requests may be rare, so traffic alone would not show that it is down.

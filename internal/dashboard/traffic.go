@@ -52,13 +52,21 @@ func (t *traffic) add(r *telemetry.Record) {
 	end := r.Time.Add(r.Duration)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.kinds == nil {
+		t.kinds, t.calls = map[string]int{}, map[string]lastCall{}
+	}
 	entry := &t.recent[t.sums.Requests%recentKept]
 	*entry = r.Entry()
 	t.sums.Add(entry)
 	for kind, n := range r.Findings {
 		t.kinds[kind] += n
 	}
-	if provider, _, ok := strings.Cut(r.Model, "/"); ok {
+	for _, attempt := range r.Sent { // failover hides a refused key from the client, but it must show here
+		if attempt.Status != 0 {
+			t.calls[attempt.Provider] = lastCall{Time: end, Status: attempt.Status}
+		}
+	}
+	if provider, _, ok := strings.Cut(r.Model, "/"); ok && r.Error != "" {
 		t.calls[provider] = lastCall{end, r.Status, r.Error}
 	}
 	for span, step := range steps {
@@ -72,6 +80,12 @@ func (t *traffic) add(r *telemetry.Record) {
 	}
 }
 
+func (t *traffic) totals() (telemetry.Sums, map[string]lastCall) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.sums, maps.Clone(t.calls)
+}
+
 type trafficView struct {
 	Sums   telemetry.Sums    `json:"sums"`
 	Kinds  map[string]int    `json:"kinds"`
@@ -79,16 +93,16 @@ type trafficView struct {
 	Step   int64             `json:"step"`
 	Bars   []bar             `json:"bars"`   // the oldest first
 	Recent []telemetry.Entry `json:"recent"` // the newest first
-	calls  map[string]lastCall
 }
 
 func (t *traffic) view(span int, now time.Time) trafficView {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	v := trafficView{
-		Sums: t.sums, Kinds: maps.Clone(t.kinds), Tiers: router.Tiers(),
-		Step: steps[span], Recent: []telemetry.Entry{}, calls: maps.Clone(t.calls),
+		Sums: t.sums, Kinds: map[string]int{}, Tiers: router.Tiers(),
+		Step: steps[span], Recent: []telemetry.Entry{},
 	}
+	maps.Copy(v.Kinds, t.kinds)
 	for i := range min(t.sums.Requests, recentKept) {
 		v.Recent = append(v.Recent, t.recent[(t.sums.Requests-1-i)%recentKept])
 	}

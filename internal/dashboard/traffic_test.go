@@ -46,7 +46,7 @@ func TestRecentKeepsTheNewest(t *testing.T) {
 func TestACutStreamCountsAgainstItsProvider(t *testing.T) {
 	d := New(nil, "")
 	d.Observe(&telemetry.Record{Time: time.Now(), Model: "openai/gpt-4o", Status: 200, Error: "upstream_stream_failed"})
-	if last := d.traffic.view(0, time.Now()).calls["openai"]; last.Error != "upstream_stream_failed" {
+	if last := d.traffic.calls["openai"]; last.Error != "upstream_stream_failed" {
 		t.Errorf("got %+v", last)
 	}
 }
