@@ -109,6 +109,7 @@ paths:
             X-Sluice-Reason: {$ref: "#/components/headers/Reason"}
             X-Sluice-Shadow: {$ref: "#/components/headers/Shadow"}
             X-Sluice-Omitted: {$ref: "#/components/headers/Omitted"}
+            X-Sluice-Price: {$ref: "#/components/headers/Price"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Decision"}
@@ -262,9 +263,9 @@ paths:
 
 components:
   securitySchemes:
-    bearer: {type: http, scheme: bearer, description: "One of auth.keys or, without those, the default provider's key."}
+    bearer: {type: http, scheme: bearer, description: "One of auth.keys or a token from auth.oidc or, without those, the default provider's key."}
     apiKey: {type: apiKey, in: header, name: X-Api-Key}
-    sluiceKey: {type: apiKey, in: header, name: X-Sluice-Key, description: "One of auth.keys, for a client whose Authorization is the provider's."}
+    sluiceKey: {type: apiKey, in: header, name: X-Sluice-Key, description: "One of auth.keys or a token from auth.oidc, for a client whose Authorization is the provider's."}
 
   parameters:
     Level: {name: X-Sluice-Level, in: header, description: Raises the level. It is not sent on., schema: {$ref: "#/components/schemas/Level"}}
@@ -281,6 +282,7 @@ components:
     Converted: {description: How many files the model got as text or painted over. Absent if none., schema: {type: integer, minimum: 1}}
     Reason: {description: "Which router and rule decided, and on which message. Never user text.", schema: {type: string}}
     Shadow: {description: The model that routing.shadow would have chosen., schema: {type: string}}
+    Price: {description: "The model has no known price, so the key's budget was charged a high assumed one.", schema: {type: string, enum: [assumed]}}
     Omitted: {description: "Hints, and optional provider-run tools, that the model of a translated request did not get.", schema: {type: string}}
     RetryAfter: {description: Seconds until a retry may succeed., schema: {type: integer}}
     ShouldRetry: {description: Tells SDKs that a retry cannot help., schema: {type: string, enum: ["false"]}}
@@ -338,26 +340,27 @@ components:
       content: &error
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
-    Unauthorized: {description: invalid_api_key., content: *error}
-    Forbidden: {description: "blocked, origin_not_allowed or host_not_allowed.", content: *error}
+    Unauthorized: {description: "invalid_api_key, expired_api_key or invalid_token.", content: *error}
+    Forbidden: {description: "blocked, origin_not_allowed, host_not_allowed, model_not_allowed, model_not_priced, unknown_team, ambiguous_team or store_required.", content: *error}
     Timeout: {description: request_timeout., content: *error}
     TooLarge: {description: request_too_large., content: *error}
     UnsupportedEncoding: {description: unsupported_encoding., content: *error}
     UpgradeRequired: {description: websocket_unsupported., content: *error}
     TooManyRequests:
-      description: rate_limit_exceeded, budget_exceeded or local_model_busy.
+      description: rate_limit_exceeded, budget_exceeded, budget_reserved or local_model_busy.
       headers: &retry
         Retry-After: {$ref: "#/components/headers/RetryAfter"}
         X-Should-Retry: {$ref: "#/components/headers/ShouldRetry"}
       content: *error
     InternalError: {description: internal_error., content: *error}
-    BadGateway: {description: upstream_failed or upstream_redirect., content: *error}
-    Unavailable: {description: "local_model_unavailable, detection_failed, overloaded or shutting_down.", headers: *retry, content: *error}
+    BadGateway: {description: "upstream_failed, upstream_redirect, ownership_unknown or list_too_long.", content: *error}
+    Unavailable: {description: "local_model_unavailable, detection_failed, overloaded, store_unavailable, issuer_unavailable or shutting_down.", headers: *retry, content: *error}
     GatewayTimeout: {description: upstream_timeout., content: *error}
     ProviderError:
       description: >-
         The provider's own error. From a provider of another dialect, it is put into the route's envelope with the code
-        upstream_error. A route that sluice does not have is a 404 with the code not_found.
+        upstream_error. A route that sluice does not have is a 404 with the code not_found. An object at the provider
+        that is not the caller's is a 404 with the code object_not_found.
 
   schemas:
     Level: {type: string, enum: [S1, S2, S3]}

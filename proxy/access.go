@@ -1,15 +1,15 @@
 package proxy
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"crypto/subtle"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/identity"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 )
@@ -17,46 +17,47 @@ import (
 // A caller is who sent a request.
 type caller struct {
 	engine.Client
-	account *account // nil without auth.keys
+	who *identity.Identity // nil where no key or token is asked for
+	account
 	// ownKey says that the request's API key is sluice's, which no provider gets.
 	ownKey bool
-}
-
-// identify checks who is calling. invited says that the request is from a web page in auth.cors_origins.
-func (s *snapshot) identify(r *http.Request, invited bool) (c caller, err error) {
-	digest := sha256.Sum256([]byte(upstream.PresentedKey(r.Header)))
-	c.Credential = string(digest[:])
-	if len(s.accounts) == 0 {
-		return c, s.checkBrowser(r, invited)
-	}
-	// Claude Code can send a token in one header and a key in another.
-	c.account = cmp.Or(s.accountOf(r.Header.Get("X-Api-Key")), s.accountOf(upstream.PresentedKey(r.Header)))
-	c.ownKey = c.account != nil
-	if key := r.Header.Get(keyHeader); key != "" {
-		c.account = s.accountOf(key)
-		c.ownKey = c.ownKey || s.accountOf(r.Header.Get("Api-Key")) != nil
-	}
-	if c.account == nil {
-		return c, refusal.New(http.StatusUnauthorized, "invalid_api_key", "this sluice needs one of the keys in its auth.keys; send it as your API key, or in "+keyHeader)
-	}
-	if c.Name, c.Scope = c.account.name, c.account.scope; c.account.team != "" {
-		c.Scope = "team:" + c.account.team
-	}
-	c.Credential = c.Scope
-	return c, c.account.admit()
 }
 
 // keyHeader carries sluice's key for a client whose Authorization is for the provider, such as a subscription's sign-in.
 const keyHeader = "X-Sluice-Key"
 
-func (s *snapshot) accountOf(key string) (found *account) {
-	digest := sha256.Sum256([]byte(key))
-	for _, a := range s.accounts {
-		if subtle.ConstantTimeCompare(digest[:], a.digest[:]) == 1 {
-			found = a
+// identify checks who is calling. invited says that the request is from a web page in auth.cors_origins.
+func (s *snapshot) identify(r *http.Request, invited bool) (c caller, err error) {
+	credential := upstream.PresentedKey(r.Header)
+	if !s.Config.Auth.Required() {
+		digest := sha256.Sum256([]byte(credential))
+		c.Credential = string(digest[:])
+		return c, s.checkBrowser(r, invited)
+	}
+	c.ownKey = true
+	if key := r.Header.Get(keyHeader); key != "" {
+		credential, c.ownKey = key, s.holdsOwnKey(r.Header)
+	} else if key := r.Header.Get("X-Api-Key"); key != "" && s.clients.Knows(key) {
+		credential = key // Claude Code can send a token in one header and a key in another
+	}
+	if c.who, err = s.clients.Identify(r.Context(), credential); err != nil {
+		return c, err
+	}
+	c.Name, c.Scope, c.Credential, c.account = c.who.Name, c.who.Scope, c.who.Scope, s.accountOf(c.who)
+	return c, c.Admit(r.Context())
+}
+
+// holdsOwnKey reports whether a header that could be passed on to a provider holds a key or a token that is meant for sluice.
+func (s *snapshot) holdsOwnKey(h http.Header) bool {
+	for name, values := range h {
+		if config.IsCredential(name) && slices.ContainsFunc(values, func(value string) bool {
+			_, afterScheme, _ := strings.Cut(value, " ")
+			return s.clients.Knows(value) || s.clients.Knows(strings.TrimSpace(afterScheme))
+		}) {
+			return true
 		}
 	}
-	return found
+	return false
 }
 
 // allowOrigin adds the CORS headers for a page in auth.cors_origins, and reports

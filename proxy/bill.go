@@ -8,16 +8,15 @@ import (
 
 // A bill holds what is needed to price an answer once the request is gone.
 type bill struct {
-	named        plan.Target
-	shadow       *plan.Target
-	promptTokens int // an estimate
+	named  plan.Target
+	shadow *plan.Target
 }
 
 // note records the tokens that a provider reported and their price, beside what
-// the named model would have cost. It returns the dollars spent.
-func (b *bill) note(r *telemetry.Record, t plan.Target, reported *usage.Tokens) float64 {
+// the named model would have cost.
+func (b *bill) note(r *telemetry.Record, t plan.Target, reported *usage.Tokens) {
 	if reported == nil {
-		return 0
+		return
 	}
 	at := func(model *plan.Target) *float64 {
 		if model != nil && model.Name() == t.Name() && t.Bills() && reported.Billed > 0 {
@@ -29,23 +28,4 @@ func (b *bill) note(r *telemetry.Record, t plan.Target, reported *usage.Tokens) 
 		return new(model.Cost(*reported))
 	}
 	r.Tokens, r.Cost, r.Baseline, r.ShadowCost = reported, at(&t), at(&b.named), at(b.shadow)
-	if r.Cost == nil {
-		return 0
-	}
-	return *r.Cost
-}
-
-// estimate returns the dollars that an answer cost beyond what was reported, which may be nil. A provider
-// also bills an answer that was left before its counts came, so a budget must feel that too.
-func (b *bill) estimate(t plan.Target, reported *usage.Tokens, events int) float64 {
-	if reported == nil {
-		return t.Cost(usage.Tokens{Input: b.promptTokens, Output: events})
-	}
-	return t.Cost(usage.Tokens{Output: max(events-reported.Output, 0)})
-}
-
-func (c caller) charge(dollars float64) {
-	if c.account != nil {
-		c.account.spend(dollars)
-	}
 }

@@ -4,9 +4,13 @@ import (
 	"net/http"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/cursor"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/ownership"
+	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 )
@@ -21,6 +25,9 @@ type exchange struct {
 	dialect *dialect.Dialect
 	caller  caller
 	memory  reservation
+	log     *zap.Logger
+	owners  *ownership.Registry // nil without a store
+	objects *objects
 
 	record telemetry.Record
 	tally  *engine.Tally
@@ -60,6 +67,9 @@ func (x *exchange) prepare() (*engine.Job, error) {
 		return nil, err
 	}
 	req.Header = publicHeaders(x.r.Header)
+	if err := x.checkObjects(req, body); err != nil {
+		return nil, err
+	}
 
 	job, err := x.Prepare(x.r.Context(), req, x.caller.Client)
 	if err == nil {
@@ -73,31 +83,45 @@ const largeAnswer = 1 << 20
 
 // forward sends a job to its models and relays the answer.
 func (x *exchange) forward(job *engine.Job) error {
-	bill := bill{named: job.Plan.Named, shadow: job.Plan.Shadow, promptTokens: job.Request.Tokens()}
+	bill := bill{named: job.Plan.Named, shadow: job.Plan.Shadow}
+	tab, err := x.openTab(job)
+	if err != nil {
+		return err
+	}
+	var answeredBy plan.Target
+	defer func() { x.closeTab(tab, answeredBy) }()
+
 	reply, attempts, err := x.Providers.Send(x.r.Context(), x.outgoing(job.Request, job.Draft), job.Plan.Targets)
-	if x.noteAttempts(attempts); attempts.Abandoned != nil && !x.caller.KeepsModel { // counting tokens is free
-		x.caller.charge(bill.estimate(*attempts.Abandoned, nil, 0))
+	if x.noteAttempts(attempts); attempts.Abandoned != nil {
+		tab.addUnreported(*attempts.Abandoned, nil, 0)
 	}
 	if err != nil {
 		return err
 	}
 	defer reply.Close()
+	if err := x.keepObjects(job, reply); err != nil {
+		return err
+	}
+	answeredBy = reply.Target
 	x.noteReply(job, reply)
+	x.noteAssumedPrice(tab, reply.Target)
 	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
 
 	// From here on nothing refers to the job, so that its body can go while the answer streams.
-	defer func() { x.caller.charge(bill.note(&x.record, reply.Target, answer.Usage)) }()
+	defer func() { bill.note(&x.record, reply.Target, answer.Usage) }()
 	if len(reply.Body) < largeAnswer {
 		x.memory.release()
 	}
 	if reply.Form != upstream.Events {
-		return x.relay(reply, answer)
+		err = x.relay(reply, answer)
+		x.addWhole(tab, reply, answer.Usage)
+		return err
 	}
 	answer.Reserve = x.memory.reserve
 	stream := answer.NewStream()
 	err = x.relayEvents(reply, stream)
 	if answer.Usage == nil || !stream.Ended() {
-		x.caller.charge(bill.estimate(reply.Target, answer.Usage, stream.Events))
+		tab.addUnreported(reply.Target, answer.Usage, stream.Events)
 	}
 	return err
 }

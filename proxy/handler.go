@@ -22,7 +22,7 @@ func (s *Server) handler(route string, d *dialect.Dialect, serve func(*exchange)
 		defer s.active.Add(-1)
 		now := s.current.Load()
 		x := &exchange{
-			snapshot: now, Engine: now.Engine, r: r, dialect: d, memory: now.newReservation(r.Context()),
+			snapshot: now, Engine: now.Engine, log: s.log, owners: s.owners, r: r, dialect: d, memory: now.newReservation(r.Context()),
 			output: output{w: w, control: http.NewResponseController(w), timeout: time.Duration(now.Config.Limits.ClientTimeout), isHTTP2: r.ProtoMajor > 1},
 			record: telemetry.Record{Time: time.Now(), ID: newID(), Route: route, TraceParent: r.Header.Get("Traceparent")},
 		}
@@ -64,8 +64,8 @@ func (s *Server) admit(x *exchange, serve func(*exchange) error) (err error) {
 	if x.caller, err = x.identify(x.r, invited); err != nil {
 		return err
 	}
-	if x.caller.account != nil {
-		x.Engine = x.Team(x.caller.account.team)
+	if x.caller.who != nil {
+		x.Engine = x.Team(x.caller.who.Team)
 	}
 	if err := checkRoute(x.r); err != nil {
 		return err

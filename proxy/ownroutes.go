@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 )
 
@@ -65,13 +66,36 @@ func (x *exchange) listModels() error {
 	}
 	list, _ := jsonscan.ParseLenient(r.Body) // anything else has no data
 	if data := list.Get("data"); r.Status == http.StatusOK && data.Kind() == jsonscan.Array {
-		own := slices.DeleteFunc(x.Planner.Models(""), func(model string) bool { return strings.Contains(data.Raw(), jsonscan.Quote(model)) })
+		own := slices.DeleteFunc(x.offered(""), func(model string) bool { return strings.Contains(data.Raw(), jsonscan.Quote(model)) })
 		if len(own) > 0 && !x.r.URL.Query().Has("after_id") {
 			r.Body = data.Append(modelEntries(own)).Apply(r.Body)
 		}
-		return x.answerJSON(http.StatusOK, string(r.Body))
+		list, _ = jsonscan.ParseLenient(r.Body) // it was valid before
+		body, err := jsonscan.Splice(r.Body, list.Get("data").Remove(func(entry jsonscan.Value) bool { return !x.offers(entry.Get("id").Str()) }))
+		if err != nil {
+			return err
+		}
+		return x.answerJSON(http.StatusOK, string(body))
 	}
-	return x.answerJSON(http.StatusOK, `{"object":"list","data":[`+modelEntries(x.Planner.Models(req.Default))+`],"has_more":false}`)
+	return x.answerJSON(http.StatusOK, `{"object":"list","data":[`+modelEntries(x.offered(req.Default))+`],"has_more":false}`)
+}
+
+// offers reports whether the caller's team may ask for a model by this name.
+func (x *exchange) offers(model string) bool {
+	return x.Planner.Offers(x.Planner.DefaultProvider(x.dialect.Family), model)
+}
+
+// offered returns sluice's own names and the catalogue's for a provider, as far as the caller's team may use them.
+func (x *exchange) offered(provider string) []string {
+	return slices.DeleteFunc(x.Planner.Models(provider), func(model string) bool { return !x.offers(model) })
+}
+
+// describeModel passes on the question about one model, if the caller's team may use that.
+func (x *exchange) describeModel() error {
+	if !x.offers(strings.TrimPrefix(x.r.URL.Path, "/v1/models/")) {
+		return refusal.New(http.StatusForbidden, "model_not_allowed", "your team may not use this model; /v1/models lists those that it may")
+	}
+	return x.proxy()
 }
 
 // modelEntries have the members that OpenAI's SDKs read, and Anthropic's.

@@ -76,8 +76,8 @@ func (x *exchange) finish() *telemetry.Record {
 	if t := x.tally; t != nil {
 		r.Findings, r.Actions, r.CacheHits, r.CacheMisses = t.Kinds, t.Actions(), int(t.CacheHits.Load()), int(t.CacheMisses.Load())
 	}
-	if x.caller.account != nil {
-		r.Client, r.Team = x.caller.account.name, x.caller.account.team
+	if who := x.caller.who; who != nil {
+		r.Client, r.Team = who.Name, who.Team
 	}
 	return &r
 }

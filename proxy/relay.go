@@ -55,6 +55,7 @@ func (x *exchange) relayEvents(r *upstream.Reply, stream *dialect.Stream) error 
 	heard := time.Now()
 	cause := x.pump(r.Source, func(chunk []byte) ([]byte, error) {
 		out, err := stream.Push(chunk)
+		x.objects.watch(out)
 		if len(out) == 0 && len(chunk) > 0 && time.Since(heard) > keepAliveEvery {
 			out = []byte(": keep-alive\n\n")
 		}
@@ -77,6 +78,7 @@ func (x *exchange) relayEvents(r *upstream.Reply, stream *dialect.Stream) error 
 		cause = r.Explain(cause)
 	}
 	last, cut := stream.Close(cause)
+	x.objects.watch(last)
 	if failure, ok := errors.AsType[dialect.Failure](cut); ok {
 		x.record.Error = failure.Code
 	} else if stream.Failed() {

@@ -79,6 +79,10 @@ func (s *Server) successor(sources config.Sources) (*snapshot, error) {
 			next.certificate = s.current.Load().certificate
 		}
 	}
+	if now.Store != was.Store {
+		s.log.Warn("a change to store.url takes effect at the next start")
+		now.Store = was.Store
+	}
 	if err := now.CheckExposure(now.Listen); err != nil {
 		return nil, err
 	}

@@ -36,6 +36,7 @@ func (s *Server) newRoutes() *chi.Mux {
 	}
 	post("/v1/messages/count_tokens", messages.Dialect, (*exchange).countTokens)
 	mux.Get("/v1/models", s.handler("/v1/models", nil, (*exchange).listModels))
+	mux.Get("/v1/models/*", s.handler("/v1/*", nil, (*exchange).describeModel))
 	mux.Handle("/v1/sluice/*", s.handler("/v1/sluice/*", nil, notFound))
 	post("/v1/sluice/check", chat.Dialect, (*exchange).check)
 
@@ -68,6 +69,10 @@ func alive(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	if s.draining.Load() {
 		writeJSON(w, http.StatusServiceUnavailable, `{"status":"stopping"}`)
+		return
+	}
+	if s.ledger.StoreIsDown() { // every replica would fail this probe together, and most requests are still served
+		writeJSON(w, http.StatusOK, `{"status":"ok","store":"down"}`)
 		return
 	}
 	alive(w, r)

@@ -28,6 +28,8 @@ import (
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/dashboard"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/identity"
+	"github.com/sluice-proxy/sluice/internal/quota"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -76,16 +78,17 @@ type Server struct {
 	settleTime time.Duration
 	failure    atomic.Pointer[failure] // of the latest reload
 	state      *engine.ProcessState
-	ledger     ledger
 	active     atomic.Int64 // requests under way
 	draining   atomic.Bool
+	storage
 }
 
 // A snapshot is all that follows from one configuration. A request keeps the one
 // that it started with.
 type snapshot struct {
 	*engine.Engine
-	accounts []*account
+	clients  *identity.Directory
+	accounts map[string]account // by the id of a key or a team
 	// memory is limits.max_bytes_in_flight.
 	memory      *semaphore.Weighted
 	certificate *tls.Certificate
@@ -117,9 +120,16 @@ func New(options Options) (*Server, error) {
 	if err := s.state.KeyError; err != nil {
 		s.log.Warn("markers will change when sluice restarts, and differ between replicas; set redact.key", zap.Error(err))
 	}
+	if s.store, err = openStore(first.Config.Store); err != nil {
+		return nil, err
+	}
+	s.ledger = quota.NewLedger(s.store, s.log)
 	s.observer = telemetry.NewObserver(s.log, options.Env)
 	s.dashboard = dashboard.New(dashboardBackend{s}, options.ConfigFile)
 	s.install(first)
+	if s.store != nil {
+		s.useStore()
+	}
 	s.routes = s.newRoutes()
 	return s, nil
 }
@@ -127,6 +137,7 @@ func New(options Options) (*Server, error) {
 // install makes a snapshot the one that new requests get.
 func (s *Server) install(next *snapshot) {
 	next.evidence = s.observer.Audit(next.Config, next.MarkerKey())
+	next.accounts = openAccounts(s.ledger, next.Config)
 	s.current.Store(next)
 }
 
@@ -147,7 +158,14 @@ func (s *Server) build(sources config.Sources) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &snapshot{Engine: e, accounts: s.ledger.accounts(c.Auth.Keys), memory: newPool(c.Limits), read: read, blank: len(bytes.TrimSpace(sources.Content)) == 0}
+	next := &snapshot{Engine: e, memory: newPool(c.Limits), read: read, blank: len(bytes.TrimSpace(sources.Content)) == 0}
+	var known *identity.Directory
+	if running := s.current.Load(); running != nil {
+		known = running.clients
+	}
+	if next.clients, err = identity.New(c, known); err != nil {
+		return nil, err
+	}
 	if c.TLS.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
 		if err != nil {
@@ -163,9 +181,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.Se
 
 const flushTimeout = 5 * time.Second
 
-// Close writes out the log lines, audit lines and traces that still wait. [Server.Run] does
+// Close writes out the spending, log lines, audit lines and traces that still wait. [Server.Run] does
 // so itself; a program that uses the Server as a handler calls it at the end.
 func (s *Server) Close() error {
+	if s.store != nil {
+		s.closeStore()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
 	return s.observer.Close(ctx)

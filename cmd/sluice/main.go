@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		auditCommand(),
 		doctorCommand(),
 		configCommand(),
+		keyCommand(),
 		presetsCommand(),
 		probeCommand(),
 		versionCommand(),

@@ -26,6 +26,8 @@ type Team struct {
 	MonthlyBudget float64 `json:"monthly_budget,omitempty"`
 	// The values of auth.oidc.team_claim that mean this team, such as a group's id. Empty: the team's name.
 	Claims []string `json:"claims,omitempty"`
+	// The ids of objects at a provider that it may use although it did not make them through sluice, such as an older vector store.
+	Objects []string `json:"objects,omitempty"`
 	// Any keys of privacy, laid over the top level's.
 	Privacy *Privacy `json:"privacy,omitempty"`
 	// Any keys of redact, laid over the top level's.
