@@ -1,6 +1,8 @@
 # goreleaser release --snapshot --clean writes the archives to dist/.
 version: 2
 project_name: sluice
+before:
+  hooks: [go run ./deploy/notices THIRD_PARTY_NOTICES.txt]
 builds:
   - main: ./cmd/sluice
     env: [CGO_ENABLED=0]
@@ -15,7 +17,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README*, LICENSE*, NOTICE*, docs/*]
+    files: [README*, LICENSE*, NOTICE*, THIRD_PARTY_NOTICES.txt, docs/*]
 checksum:
   name_template: checksums.txt
 release:

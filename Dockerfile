@@ -10,8 +10,10 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN ["go", "mod", "download"]
 COPY . .
+ENV CGO_ENABLED=0
+RUN ["go", "run", "-trimpath", "./deploy/notices", "/out/THIRD_PARTY_NOTICES.txt"]
 ARG TARGETARCH
-ENV CGO_ENABLED=0 GOARCH=$TARGETARCH
+ENV GOARCH=$TARGETARCH
 RUN ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", "/out/sluice", "./cmd/sluice"]
 
 # With Tesseract, which reads images and scanned pages: docker build --target ocr --build-arg LANGUAGES="eng deu" .
@@ -20,7 +22,7 @@ ARG LANGUAGES=eng
 RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates tesseract-ocr $(printf 'tesseract-ocr-%s ' $LANGUAGES | tr _ -) \
  && rm -rf /var/lib/apt/lists/*
-COPY --from=build /out/sluice /sluice
+COPY --from=build /out/sluice /out/THIRD_PARTY_NOTICES.txt /
 COPY --from=build --chown=65532:65532 /out/home /home/sluice
 ENV HOME=/home/sluice
 USER 65532:65532
@@ -32,7 +34,7 @@ CMD ["serve", "--listen", "0.0.0.0:8402"]
 # The last target is the default one.
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /out/sluice /sluice
+COPY --from=build /out/sluice /out/THIRD_PARTY_NOTICES.txt /
 # A volume mounted here inherits the owner, and keeps the marker key.
 COPY --from=build --chown=65532:65532 /out/home /home/sluice
 ENV HOME=/home/sluice

@@ -5,6 +5,7 @@
 package deploy_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -31,6 +32,7 @@ func TestSluiceContainers(t *testing.T) {
 	for _, l := range layouts(t) {
 		t.Run(l.name, func(t *testing.T) { testSluice(t, l, binary) })
 	}
+	t.Run("helm with a company's values", func(t *testing.T) { testCompanyValues(t, binary) })
 }
 
 func testSluice(t *testing.T, l layout, binary string) {
@@ -40,7 +42,7 @@ func testSluice(t *testing.T, l layout, binary string) {
 	defer ollama.Close()
 	port, adminPort, mount := freePort(t), freePort(t), t.TempDir()
 	here := strings.NewReplacer(":8402", ":"+port, ":8403", ":"+adminPort, "/etc/sluice", mount, "/sluice ", binary+" ",
-		"http://ollama:11434", ollama.URL, "http://127.0.0.1:11434", ollama.URL)
+		"http://ollama:11434", ollama.URL, "http://sluice-ollama:11434", ollama.URL, "http://127.0.0.1:11434", ollama.URL)
 	c := l.sluice
 	c.env = append(c.env, "SLUICE_PROVIDERS__OPENAI__BASE_URL="+openai.URL+"/v1")
 	settings := here.Replace(read(t, l.config))
@@ -59,7 +61,7 @@ func testSluice(t *testing.T, l layout, binary string) {
 	if seen := cloud.Recording(); strings.Contains(seen, "ana@ruiz.example") || !strings.Contains(seen, "[REDACTED:EMAIL:") {
 		t.Errorf("the cloud saw %s", seen)
 	}
-	if status, _ := ask("wrong"); (status == http.StatusUnauthorized) != (l.name == "shared") {
+	if status, _ := ask("wrong"); (status == http.StatusUnauthorized) != (l.name == "shared" || l.name == "helm") {
 		t.Errorf("a key that sluice does not know gets status %d", status)
 	}
 	if status, _ := call(t, http.MethodGet, "http://127.0.0.1:"+adminPort+"/metrics", "", ""); status != http.StatusOK {
@@ -80,6 +82,14 @@ func testSluice(t *testing.T, l layout, binary string) {
 	}
 	if err := server.Wait(); err != nil {
 		t.Errorf("after SIGTERM: %v", err)
+	}
+	if l.name == "helm" {
+		verify := c.command(t, []string{"/sluice", "audit", "verify", "-"}, here)
+		verify.Stdin = server.Stdout.(*bytes.Buffer)
+		publish(t, mount, settings)
+		if out, err := verify.CombinedOutput(); err != nil {
+			t.Errorf("standard output is no audit log: %s", out)
+		}
 	}
 	for _, p := range c.probes {
 		if c.passes(t, p, here) {
@@ -150,7 +160,7 @@ func (c container) command(t *testing.T, args []string, here *strings.Replacer) 
 
 func (c container) start(t *testing.T, here *strings.Replacer) *exec.Cmd {
 	cmd := c.command(t, c.args, here)
-	cmd.Stderr = t.Output()
+	cmd.Stdout, cmd.Stderr = new(bytes.Buffer), t.Output()
 	// As in a container, what it started ends with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

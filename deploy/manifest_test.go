@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// secret is the Secret that docs/deployment.md has users create.
-var secret = map[string]string{"MARKER_KEY": strings.Repeat("m", 64), "APP_KEY": strings.Repeat("a", 48), "OPENAI_API_KEY": "provider"}
+// secret is the Secret that docs/deployment.md has users create, and with uri, the database's.
+var secret = map[string]string{"MARKER_KEY": strings.Repeat("m", 64), "APP_KEY": strings.Repeat("a", 48), "OPENAI_API_KEY": "provider", "uri": "postgres://db.example/sluice"}
 
 // A layout is one way to deploy, as read from its manifests.
 type layout struct {
@@ -57,6 +57,9 @@ func layouts(t *testing.T) []layout {
 		ollama := firstDocument(t, dir+k.ollama).Get("spec.template.spec." + k.list + `.#(name=="ollama")`)
 		seconds := pod.Get("terminationGracePeriodSeconds").Int() - sluice.Get("lifecycle.preStop.sleep.seconds").Int()
 		all = append(all, layout{k.name, dir + "sluice.yaml", podContainer(sluice), podContainer(ollama), time.Duration(seconds) * time.Second})
+	}
+	if hasHelm() {
+		all = append(all, chartLayout(t, render(t)))
 	}
 	for _, l := range all {
 		if len(l.sluice.probes) == 0 {

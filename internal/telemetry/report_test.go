@@ -90,3 +90,29 @@ func TestReportQuotesControlCharacters(t *testing.T) {
 		t.Errorf("got %q", text)
 	}
 }
+
+// The first release wrote this file, and printed this line for it.
+func TestReportReadsAReleasedLog(t *testing.T) {
+	const want = "Requests: 8. Spent: $0.0006. Saved: $0.0008, 54% of the $0.0014 that the models named by clients would have cost."
+	if text := reportOf(t, read(t, "../audit/testdata/released.jsonl")).String(); !strings.Contains(text, want) || strings.Contains(text, "TEAM") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestReportSetsObservedRequestsApart(t *testing.T) {
+	var log strings.Builder
+	for _, members := range []string{
+		`"team":"hr","level":"S2","redactions":1,"kinds":{"PHONE":1}`,
+		`"team":"sales","observed":true,"level":"S2","redactions":2,"kinds":{"EMAIL":2}`,
+		`"team":"sales","observed":true,"level":"S3","kinds":{"PASSWORD":1}`,
+		`"team":"sales","observed":true,"level":"S1","actions":["blocked"]`,
+	} {
+		log.WriteString(`{"v":1,"time":"2026-03-02T00:00:00Z","status":200,` + members + "}\n")
+	}
+	text := strings.Join(strings.Fields(reportOf(t, log.String()).String()), " ")
+	for _, want := range []string{"nothing was protected in 3 of 4 requests", "WOULD BLOCK sales 3 1 2 1 1 Found in them: EMAIL 2, PASSWORD 1.", "hr 1 0 0 1 0 1", "sales 3 0 0 0 0 0"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
+		}
+	}
+}
