@@ -56,14 +56,16 @@ func (c *Chain) Append(key *Key, objects [][]byte) (written int, err error) {
 			return 0, err
 		}
 	}
-	c.pending.First = out.isFile && out.size == 0
+	if out.isFile && out.size == 0 {
+		c.pending.First = true
+	}
 
 	lines, macs := c.signAll(key, objects, out.isStream())
 	if written, err = out.write(lines); written == 0 {
 		return 0, err
 	}
 	if c.pending.First && c.head.Seq > 0 {
-		c.head.Ends = append(c.head.Ends[max(0, len(c.head.Ends)-endsKept+1):], c.head.Seq)
+		c.head.noteRotation()
 	}
 	c.head.Run, c.head.Seq, c.head.Last, c.pending = c.run, c.head.Seq+written, macs[written-1], link{}
 	if out.isStream() {
@@ -108,17 +110,22 @@ func (c *Chain) resume(key *Key, out *output) {
 		head = cmp.Or(ReadHead(c.path, key), head)
 	}
 	if last := end.last.Link; last != nil && last.Seq > head.Seq {
+		if head.Seq > 0 && end.first == head.Seq+1 { // the crash came just after a rotation
+			head.noteRotation()
+		}
 		head.Log, head.Run, head.Seq, head.Last = last.Log, last.Run, last.Seq, end.last.MAC
 	}
 	if head.Seq == 0 {
 		head.Log, c.pending.Unchained = newName(), end.unchained.String()
 	}
 	c.head, c.pending.AfterCut = head, end.cut
+	c.pending.First = end.cut && end.last.Link == nil && end.unchained.lines == 0 // the file's first line was torn
 }
 
 // An ending is a file's last chained line, and what follows it.
 type ending struct {
 	last      chainedLine
+	first     int // the number of the file's first line, if that was read
 	cut       bool
 	unchained digest
 }
@@ -136,7 +143,9 @@ func readEnding(path string, size int64) (end ending) {
 		end = ending{}
 		_ = EachLine(io.NewSectionReader(file, from, size-from), func(_ int, text []byte) error {
 			if line, ok := parseChained(text); ok {
-				end = ending{last: line}
+				if end = (ending{last: line, first: end.first}); line.Link.First {
+					end.first = line.Link.Seq
+				}
 			} else if IsCut(text) {
 				end.cut = true
 			} else {

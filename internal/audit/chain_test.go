@@ -198,7 +198,6 @@ func TestAnyHonestHistoryVerifies(t *testing.T) {
 				appendText(t, path, "\n"[:min(1, len(read(t, path)))]+`{"v":1,"client":"caf`)
 				chain = NewChain(path)
 			case "stale head": // killed between the lines and the head, and started again
-				write()
 				head := read(t, HeadPath(path))
 				write()
 				must(t, os.WriteFile(HeadPath(path), []byte(head), 0o600))

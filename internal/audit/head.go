@@ -21,6 +21,9 @@ type Head struct {
 // endsKept covers a year of daily rotations.
 const endsKept = 400
 
+// noteRotation marks the head's line as the last of its file.
+func (h *Head) noteRotation() { h.Ends = append(h.Ends[max(0, len(h.Ends)-endsKept+1):], h.Seq) }
+
 // HeadPath names the head of the log at path. The name is hidden, so that patterns such as audit.jsonl* leave it out.
 func HeadPath(path string) string {
 	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".head")

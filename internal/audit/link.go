@@ -50,7 +50,7 @@ type link struct {
 	After string `json:"after,omitempty"`
 	Key   string `json:"key"`
 
-	// First says that the file was empty, which tells a rotation from the removal of the first lines.
+	// First says that the file had no whole line, which tells a rotation from the removal of the first lines.
 	First bool `json:"first,omitempty"`
 	// Stream says that the line went to standard output or a pipe, where others may write too.
 	Stream bool `json:"stream,omitempty"`
