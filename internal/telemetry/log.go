@@ -36,7 +36,8 @@ func logRequest(logger *zap.Logger, r *Record) {
 	fields := room[:0]
 	fields = append(fields, zap.String("id", r.ID), zap.String("route", r.Route), zap.Int("status", r.Status))
 	for _, text := range [...][2]string{
-		{"error", r.Error}, {"client", r.Client}, {"privacy", r.Level}, {"tier", r.Tier}, {"model", r.Model}, {"shadow", r.Shadow}, {"reason", r.Reason},
+		{"error", r.Error}, {"client", r.Client}, {"team", r.Team},
+		{"privacy", r.Level}, {"tier", r.Tier}, {"model", r.Model}, {"shadow", r.Shadow}, {"reason", r.Reason},
 	} {
 		if text[1] != "" {
 			fields = append(fields, zap.String(text[0], text[1]))
@@ -45,6 +46,9 @@ func logRequest(logger *zap.Logger, r *Record) {
 	fields = append(fields, zap.Int("redactions", r.Redactions), zap.Duration("added", r.Added), zap.Duration("took", r.Duration))
 	if len(r.Actions) > 0 {
 		fields = append(fields, zap.Strings("actions", r.Actions))
+	}
+	if r.Observed {
+		fields = append(fields, zap.Bool("observed", true))
 	}
 	if r.Unscanned > 0 {
 		fields = append(fields, zap.Int("unscanned", r.Unscanned))

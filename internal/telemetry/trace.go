@@ -126,11 +126,14 @@ func spanAttributes(r *Record) []attribute.KeyValue {
 		{"http.route", r.Route}, {"error.type", r.Error}, {"gen_ai.request.model", r.Requested}, {"gen_ai.response.model", r.Model},
 		{"gen_ai.operation.name", operations[r.Route]}, {"gen_ai.provider.name", providerName(r.Host)},
 		{"sluice.request_id", r.ID}, {"sluice.client", r.Client}, {"sluice.level", r.Level}, {"sluice.tier", r.Tier},
-		{"sluice.reason", r.Reason}, {"sluice.shadow", r.Shadow},
+		{"sluice.team", r.Team}, {"sluice.reason", r.Reason}, {"sluice.shadow", r.Shadow},
 	} {
 		if text[1] != "" {
 			all = append(all, attribute.String(text[0], text[1]))
 		}
+	}
+	if r.Observed {
+		all = append(all, attribute.Bool("sluice.observed", true))
 	}
 	for kind, n := range r.Findings {
 		all = append(all, attribute.Int("sluice.findings."+kind, n))

@@ -5,16 +5,21 @@ import { ordinal } from "./format.js";
 const PLACES = { user_message: "", tool_call: ", a tool call", tool_result: ", a tool's result" };
 
 const ERRORS = {
+  ambiguous_team: "It was refused, because its token names more than one team.",
   budget_exceeded: "It was refused, because its budget is spent.",
+  budget_reserved: "It was refused, because the requests under way may use up its budget.",
   client_left: "The app hung up before the answer was complete.",
   context_length_exceeded: "It is too long for the model.",
   detection_failed: "It was refused, because a detector failed and sluice could not be sure what it holds.",
+  expired_api_key: "It was refused, because its key has expired.",
   invalid_api_key: "It was refused, because its key is missing or not accepted.",
   local_model_busy: "It was refused, because the local model's queue is full.",
   local_model_unavailable: "It was refused, because it must stay local and the local model is not ready.",
   model_not_allowed: "It was refused, because its team may not use that model.",
   model_not_priced: "It was refused, because a budget applies and the model has no price.",
+  object_not_found: "It was refused, because it names a file or another object that is not its team's.",
   rate_limit_exceeded: "It was refused, because the client is over its rate limit.",
+  unknown_team: "It was refused, because its token names no team that is configured.",
   upstream_failed: "The provider gave no usable answer.",
   upstream_stream_failed: "The provider broke off its answer.",
   upstream_timeout: "The provider did not answer in time.",
