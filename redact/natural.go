@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -89,8 +90,8 @@ func (v *Vault) Replace(text string, f detect.Finding, value string) string {
 		ok = false
 	}
 	// Restoring is the test: it fails where the value is glued to a word, or has an ending that is not known.
-	const context = 24
-	before, after := text[max(0, f.Start-context):f.Start], text[f.End:min(len(text), f.End+context)]
+	const lastCharacter, longestEnding = 3, 24 // bytes
+	before, after := text[max(0, f.Start-lastCharacter):f.Start], text[f.End:min(len(text), f.End+longestEnding)]
 	var stream standin.Stream
 	if !ok || stream.Push(before+standIn+after, true, standin.Way{Table: v.standIns}) != before+value+after {
 		return v.Marker(f.Kind, value)
@@ -103,6 +104,23 @@ func (v *Vault) Replace(text string, f detect.Finding, value string) string {
 		v.natural[v.entries[len(v.entries)-1].Value] = struct{}{}
 	}
 	return standIn
+}
+
+// Lookalikes finds the places where text already spells one of the vault's markers or stand-ins, once
+// its merged findings are replaced. They must be replaced too, or they would come back as that value.
+func (v *Vault) Lookalikes(text string, findings []detect.Finding) []detect.Finding {
+	found := v.Literals(text)
+	if len(v.natural) == 0 {
+		return found
+	}
+	at := 0
+	for _, next := range append(slices.Clip(findings), detect.Finding{Start: len(text)}) {
+		for _, f := range v.standIns.Spelled(text[at:next.Start]) {
+			found = append(found, detect.Finding{Kind: Literal, Start: at + f.Start, End: at + f.End, Rule: "marker"})
+		}
+		at = next.End
+	}
+	return found
 }
 
 // MayRestore is a quick test that is true for every text that the vault would change. With isJSON, text is JSON source.

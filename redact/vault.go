@@ -147,7 +147,7 @@ func (v *Vault) Redact(text string, findings []detect.Finding) string {
 	}
 	var out strings.Builder
 	at := 0
-	for _, f := range detect.Merge(append(v.Literals(text), findings...)) {
+	for _, f := range detect.Merge(append(v.Lookalikes(text, findings), findings...)) {
 		out.WriteString(text[at:f.Start])
 		out.WriteString(v.Replace(text, f, text[f.Start:f.End]))
 		at = f.End
@@ -162,7 +162,7 @@ func (v *Vault) Restore(text string) string {
 	return r.Whole(text)
 }
 
-// Literals finds the places where text already spells one of the vault's markers or stand-ins.
+// Literals finds the places where text already spells one of the vault's markers.
 //
 // Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func (v *Vault) Literals(text string) []detect.Finding {
@@ -170,11 +170,6 @@ func (v *Vault) Literals(text string) []detect.Finding {
 	for at := nextOpening(text, 0); at >= 0; at = nextOpening(text, at+1) {
 		if _, size, state := v.match(text[at:]); state == whole {
 			found = append(found, detect.Finding{Kind: Literal, Start: at, End: at + size, Rule: "marker"})
-		}
-	}
-	if len(v.natural) > 0 {
-		for _, f := range v.standIns.Spelled(text) {
-			found = append(found, detect.Finding{Kind: Literal, Start: f.Start, End: f.End, Rule: "marker"})
 		}
 	}
 	return found

@@ -144,7 +144,7 @@ func (j *Job) mark() (err error) {
 	}
 	// Run this last: text that merely looks like a marker can only be recognised once all real markers exist.
 	for i := range texts {
-		if literals := j.Vault.Literals(texts[i].Value); len(literals) > 0 && !j.Draft.Withheld[texts[i].Turn] {
+		if literals := j.Vault.Lookalikes(texts[i].Value, j.Findings[i]); len(literals) > 0 && !j.Draft.Withheld[texts[i].Turn] {
 			j.hidden[i] = detect.Merge(append(literals, j.Findings[i]...))
 			if edits[i], err = j.Request.Hide(i, j.hidden[i], replace); err != nil {
 				return err

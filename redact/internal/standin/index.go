@@ -171,7 +171,7 @@ func (s *scanner) skipWord(c *cursor) {
 	}
 }
 
-// all yields the matches in a whole text.
+// all yields the matches in a whole text. Others may start inside one that is withdrawn.
 func (x *index) all(text string, escaped bool) iter.Seq[match] {
 	return func(yield func(match) bool) {
 		var s scanner
@@ -181,7 +181,7 @@ func (x *index) all(text string, escaped bool) iter.Seq[match] {
 			if m.swap != nil && !yield(m) {
 				return
 			}
-			for c.at = start; c.at == start || m.swap != nil && c.at < m.after; {
+			for c.at = start; c.at == start || m.swap != nil && !m.swap.withdrawn && c.at < m.after; {
 				s.step(c)
 			}
 		}

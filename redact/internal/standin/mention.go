@@ -53,7 +53,7 @@ func (m match) isMention(text string, byModel bool) bool {
 	case !isSpelledSo && letters < 5, isPartOfKnownName(text, m.start, m.after): // Văn is not vẫn
 		return false
 	}
-	isShort := letters < 3 || letters < 5 && caseOf(root) == lower && s.spelled[lower] == ""
+	isShort := letters < 3 || letters < 5 && !byModel && caseOf(root) == lower && s.spelled[lower] == ""
 	if isShort || detect.Ordinary(whole) || isMonth(whole) {
 		// "Dear Will," but neither "Will you" nor "I will".
 		return byModel && letters > 1 && caseOf(root) == mixed && (!hasCase(root) || !startsSentence(text[:m.start]) || strings.HasPrefix(text[m.after:], ","))
