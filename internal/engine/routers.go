@@ -102,6 +102,9 @@ const minCachedText = 2048
 func (e *Engine) privacyRules() (*router.Privacy, error) {
 	c := e.Config.Privacy
 	detectors := append([]detect.Detector{detect.Builtin()}, e.state.Detectors...)
+	if e.Config.Redact.Style == "natural" { // a question must get the same stand-in as the document that it is about
+		detectors = append(detectors, detect.FullNames())
+	}
 	levels := map[string]router.Level{}
 	var errs []error
 	add := func(kind detect.Kind, keywordsKey, patternsKey string, rules config.CustomKind, l router.Level) {

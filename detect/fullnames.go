@@ -1,0 +1,45 @@
+package detect
+
+import (
+	"context"
+
+	"github.com/sluice-proxy/sluice/detect/internal/words"
+)
+
+// FullNames returns a detector of a known given name and a second word with a capital, unless they name somebody
+// famous, a place or a product.
+//
+// [Builtin] goes by the words around a name, and may take "What happened with Sierra Valenzuela?" for a question about
+// a public figure. This one goes by the name alone, so it agrees with itself between a document and a question about it.
+// It also hides more lesser-known public figures.
+func FullNames() Detector { return fullNames{} }
+
+type fullNames struct{}
+
+func (fullNames) Detect(ctx context.Context, text string) (found []Finding, err error) {
+	words.Embedded.Scan(text, func(w *words.Window) {
+		for i := w.From; i < min(w.To, len(w.Tokens)-1); i++ {
+			if given, family := &w.Tokens[i], &w.Tokens[i+1]; isFullName(given, family) {
+				found = append(found, Finding{Kind: Person, Start: given.Start, End: family.End, Rule: "full-name"})
+			}
+		}
+	})
+	return found, ctx.Err()
+}
+
+func isFullName(given, family *words.Token) bool {
+	if given.Shape != words.Capital || !given.Is(words.Given) || family.Shape != words.Capital || family.Gap.First != 0 || family.Gap.Widest != words.OneSpace {
+		return false
+	}
+	if (given.Phrase|family.Phrase)&(words.InFamous|words.InThing|words.InPlace) != 0 {
+		return false
+	}
+	// A title has capitals too. One everyday word is let pass, if the lists know both words well as names.
+	switch first, second := given.Is(words.Everyday|words.Code), family.Is(words.Everyday|words.Code); {
+	case first:
+		return !second && given.Is(words.UsualGiven) && family.Is(words.Surname) && !family.Is(words.Given|words.Famous|words.Place|words.Thing)
+	case second:
+		return given.Is(words.UsualGiven) && family.Is(words.UsualSurname)
+	}
+	return true
+}
