@@ -92,9 +92,11 @@ func (m *metrics) add(r *Record) {
 	for kind, n := range r.Findings {
 		count(m.findings, n, m.kinds.admit(kind))
 	}
-	for _, action := range r.Actions {
-		kind, rule, _ := strings.Cut(action, ":")
-		count(m.actions, 1, kind, rule)
+	if !r.Observed { // there, the governor did not act
+		for _, action := range r.Actions {
+			kind, rule, _ := strings.Cut(action, ":")
+			count(m.actions, 1, kind, rule)
+		}
 	}
 	count(m.failovers, r.Failovers, model)
 	m.unscanned.Add(float64(r.Unscanned))

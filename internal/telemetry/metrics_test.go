@@ -88,5 +88,6 @@ func TestMetricsByTeam(t *testing.T) {
 	wantMetrics(t, o,
 		`sluice_team_requests_total{level="S2",status="200",team="hr"} 1`, `sluice_team_tokens_total{team="hr",type="input"} 1000`,
 		`sluice_team_cost_dollars_total{model="openai/gpt-4o-mini",team="sales"} 0.25`, `sluice_team_redactions_total{team="hr"} 3`,
-		`sluice_observed_requests_total{team="sales",would="hide"} 1`, `sluice_redactions_total 3`)
+		`sluice_observed_requests_total{team="sales",would="hide"} 1`, `sluice_redactions_total 3`,
+		`sluice_governor_actions_total{action="command_blocked",rule="reverse_shell"} 1`)
 }

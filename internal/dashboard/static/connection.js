@@ -14,15 +14,16 @@ let latest = 0;
 // watch calls on.state with each state, and on.locked or on.offline with each failure.
 export async function watch(on) {
   listeners = on;
-  document.addEventListener("visibilitychange", refresh);
+  const poll = () => !document.hidden && !on.resting() && refresh();
+  document.addEventListener("visibilitychange", poll);
+  await refresh();
   for (;;) {
-    if (!on.resting()) await refresh();
     await new Promise((resolve) => setTimeout(resolve, 1000));
+    await poll();
   }
 }
 
 export async function refresh() {
-  if (document.hidden) return;
   const turn = ++latest;
   const timer = setTimeout(giveUp, PATIENCE);
   let state, failure;
