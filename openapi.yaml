@@ -110,6 +110,10 @@ paths:
             X-Sluice-Shadow: {$ref: "#/components/headers/Shadow"}
             X-Sluice-Omitted: {$ref: "#/components/headers/Omitted"}
             X-Sluice-Price: {$ref: "#/components/headers/Price"}
+            X-Sluice-Withheld: {$ref: "#/components/headers/Withheld"}
+            X-Sluice-Withheld-In: {$ref: "#/components/headers/WithheldIn"}
+            X-Sluice-Unrestored: {$ref: "#/components/headers/Unrestored"}
+            X-Sluice-Mode: {$ref: "#/components/headers/Mode"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Decision"}
@@ -273,7 +277,7 @@ components:
 
   headers:
     RequestId: {description: The request's id in the log and the audit log., required: true, schema: {type: string}}
-    Level: {description: How private the request is., required: true, schema: {$ref: "#/components/schemas/Level"}}
+    Level: {description: "How private the request is. Absent if it was only observed, and could not be read.", schema: {$ref: "#/components/schemas/Level"}}
     Tier: {description: "The tier, where one was chosen.", schema: {$ref: "#/components/schemas/Tier"}}
     Model: {description: The provider/model that answered., schema: {type: string}}
     Redactions: {description: The number of distinct values replaced., required: true, schema: {type: integer, minimum: 0}}
@@ -284,6 +288,10 @@ components:
     Shadow: {description: The model that routing.shadow would have chosen., schema: {type: string}}
     Price: {description: "The model has no known price, so the key's budget was charged a high assumed one.", schema: {type: string, enum: [assumed]}}
     Omitted: {description: "Hints, and optional provider-run tools, that the model of a translated request did not get.", schema: {type: string}}
+    Withheld: {description: "How many passages, results, files or inputs became a notice. Absent if none.", schema: {type: integer, minimum: 1}}
+    WithheldIn: {description: "The messages or embedding inputs that held them, counted from 0, such as 3,7-9. -1 is the system prompt.", schema: {type: string}}
+    Unrestored: {description: "Where the model may use a marker or a stand-in that cannot be restored: image, provider-tools, speech or video.", schema: {type: string}}
+    Mode: {description: "Present if nothing was protected. Level and Reason then say what would have happened.", schema: {type: string, enum: [observe]}}
     RetryAfter: {description: Seconds until a retry may succeed., schema: {type: integer}}
     ShouldRetry: {description: Tells SDKs that a retry cannot help., schema: {type: string, enum: ["false"]}}
 
@@ -336,7 +344,7 @@ components:
         application/json:
           schema: {type: object, required: [status], properties: {status: {enum: [ok, stopping]}}}
     BadRequest:
-      description: invalid_request, invalid_header, untranslatable, history_unavailable, context_length_exceeded, local_model_unable, no_model or no_provider.
+      description: invalid_request, invalid_header, untranslatable, history_unavailable, context_length_exceeded, too_long_for_local_model, local_model_unable, no_model or no_provider.
       content: &error
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
@@ -395,6 +403,7 @@ components:
         name: {type: string}
         text: {type: string}
         file: {type: string}
+        warnings: {description: "After saving, the settings that protect less than they seem to.", type: array, items: {type: string}}
         read_only: {description: "Why it cannot be saved, if it cannot."}
         overrides: {description: "Its keys that a variable or a flag overrides, each as key and by.", type: array}
     Decision:
@@ -414,6 +423,7 @@ components:
         redactions: {type: integer}
         unscanned: {type: integer, description: How many files or images were not read in full.}
         unread: {type: string, description: Why files could not be read.}
+        withheld: {type: integer, description: "How many passages, results and files would become a notice."}
         converted: {type: integer, description: How many files the model would get as text or painted over.}
         text: {type: string, description: "What was read of a file, in the dashboard's playground."}
         request: {type: object, description: "The request with its values hidden, if it may go to the cloud."}

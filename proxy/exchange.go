@@ -36,12 +36,12 @@ type exchange struct {
 
 // proxy is a request's way: read and prepare, send, relay.
 func (x *exchange) proxy() error {
-	job, err := x.prepare()
+	job, err := x.prepareToSend()
 	switch {
 	case err != nil:
 		return err
 	case job.Refusal != nil:
-		return job.Refusal
+		return job.Explain(job.Refusal, x.record.ID)
 	case job.Reply != "":
 		return x.say(job)
 	}
@@ -54,6 +54,18 @@ func (x *exchange) prepare() (*engine.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	req, err := x.parse(body)
+	if err != nil {
+		return nil, err
+	}
+	job, err := x.Prepare(x.r.Context(), req, x.caller.Client)
+	if err == nil {
+		x.noteDecision(job)
+	}
+	return job, err
+}
+
+func (x *exchange) parse(body []byte) (*dialect.Request, error) {
 	x.readAt = time.Now()
 	req, err := x.dialect.Parse(x.r.Header.Get("Content-Type"), body, x.memory.reserve)
 	if err != nil && cursor.Sent(x.dialect, body) {
@@ -67,15 +79,7 @@ func (x *exchange) prepare() (*engine.Job, error) {
 		return nil, err
 	}
 	req.Header = publicHeaders(x.r.Header)
-	if err := x.checkObjects(req, body); err != nil {
-		return nil, err
-	}
-
-	job, err := x.Prepare(x.r.Context(), req, x.caller.Client)
-	if err == nil {
-		x.noteDecision(job)
-	}
-	return job, err
+	return req, x.checkObjects(req, body)
 }
 
 // largeAnswer is the size from which an answer stays counted until the client has taken it.
@@ -96,7 +100,7 @@ func (x *exchange) forward(job *engine.Job) error {
 		tab.addUnreported(*attempts.Abandoned, nil, 0)
 	}
 	if err != nil {
-		return err
+		return job.Explain(err, x.record.ID)
 	}
 	defer reply.Close()
 	if err := x.keepObjects(job, reply); err != nil {
@@ -105,6 +109,9 @@ func (x *exchange) forward(job *engine.Job) error {
 	answeredBy = reply.Target
 	x.noteReply(job, reply)
 	x.noteAssumedPrice(tab, reply.Target)
+	if err := localFailure(job, reply); err != nil {
+		return job.Explain(err, x.record.ID)
+	}
 	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
 
 	// From here on nothing refers to the job, so that its body can go while the answer streams.

@@ -34,11 +34,11 @@ func (x *exchange) check() error {
 // estimates, because agents stop working without a number.
 func (x *exchange) countTokens() error {
 	x.caller.KeepsModel = true
-	job, err := x.prepare()
+	job, err := x.prepareToSend()
 	switch {
 	case err != nil:
 		return err
-	case job.Decision.Block:
+	case job.Decision.Block && job.Refusal != nil:
 		return job.Refusal
 	case job.Refusal != nil || x.Providers[job.Plan.Targets[0].Provider].Dialects(x.dialect, false)[0] != x.dialect:
 		return x.answerJSON(http.StatusOK, fmt.Sprintf(`{"input_tokens":%d}`, job.Request.Tokens()))

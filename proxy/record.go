@@ -29,6 +29,7 @@ func (x *exchange) noteDecision(job *engine.Job) {
 	r.Unscanned = job.Unscanned()
 	x.setCount("X-Sluice-Unscanned", r.Unscanned)
 	x.setHeader("X-Sluice-Unscanned-Reason", job.WhyUnscanned())
+	x.noteWithheld(job)
 }
 
 // setCount sets a header that is absent for none.
@@ -50,11 +51,15 @@ func (x *exchange) noteSending(t plan.Target, body [][]byte) (done func(status i
 
 func (x *exchange) noteReply(job *engine.Job, reply *upstream.Reply) {
 	t, r := reply.Target, &x.record
-	r.Redactions, r.Requested, r.Model, r.Unlisted = job.Redactions(t), recordedName(job.Plan.Named), recordedName(t), !t.Known && !t.Moved
+	r.Requested, r.Model, r.Unlisted = recordedName(job.Plan.Named), recordedName(t), !t.Known && !t.Moved
 	r.Host = t.Host
 	maps.Copy(x.w.Header(), reply.Header)
 	x.setHeader("X-Sluice-Model", t.Name())
-	x.setHeader("X-Sluice-Redactions", strconv.Itoa(r.Redactions))
+	if !r.Observed { // then the record has what would have been replaced, and the header says that nothing was
+		r.Redactions = job.Redactions(t)
+		x.setHeader("X-Sluice-Redactions", strconv.Itoa(r.Redactions))
+	}
+	x.setHeader("X-Sluice-Unrestored", job.Unrestored(t))
 	r.Converted = job.Converted(t)
 	x.setCount("X-Sluice-Converted", r.Converted)
 	if shadow := job.Plan.Shadow; shadow != nil {

@@ -139,6 +139,9 @@ func (s *Server) install(next *snapshot) {
 	next.evidence = s.observer.Audit(next.Config, next.MarkerKey())
 	next.accounts = openAccounts(s.ledger, next.Config)
 	s.current.Store(next)
+	for _, warning := range next.Config.Warnings() {
+		s.log.Warn(warning)
+	}
 }
 
 func (s *Server) build(sources config.Sources) (*snapshot, error) {

@@ -7,22 +7,39 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/internal/wildcard"
 )
 
 // wanted drops the kinds that are off, allowed values, and findings that lie inside one, such as a name within an
 // allowed address. found may be cached, so it is not changed.
 func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
-	isOff := func(f detect.Finding) bool { return p.level(f, t.Source) <= S1 }
+	isOff := func(f detect.Finding) bool { return p.level(f, t) <= S1 }
 	if len(p.Allow) == 0 && !slices.ContainsFunc(found, isOff) {
 		return found
 	}
 	var kept []detect.Finding
+	var match detect.Finding // the latest that fits a pattern
 	for _, f := range found {
-		if !isOff(f) {
+		if p.fitsPattern(t.Value, f) {
+			match = f
+			continue
+		}
+		// The name in an allowed mailbox is allowed with it. A password is not, as in user:password@acme.example.
+		inMatch := f.Kind == detect.Person && match.Start <= f.Start && f.End <= match.End
+		if !isOff(f) && !inMatch {
 			kept = append(kept, p.unallowed(t.Value, f)...)
 		}
 	}
 	return kept
+}
+
+// fitsPattern reports whether the whole of a finding fits an entry of Allow that has a *. A pattern
+// without a letter or a digit would allow nearly everything, so it counts for nothing.
+func (p *Privacy) fitsPattern(text string, f detect.Finding) bool {
+	return !isDocument(f) && f.Rule != PrivateByModel && slices.ContainsFunc(p.Allow, func(pattern string) bool {
+		return strings.Contains(pattern, "*") && strings.ContainsFunc(pattern, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) &&
+			slices.EqualFunc(strings.Fields(pattern), strings.Fields(text[f.Start:f.End]), wildcard.Match)
+	})
 }
 
 // unallowed returns what is left to hide of a finding. Where a name or an address ends is a model's guess, and an

@@ -46,3 +46,26 @@ func TestAllowedValueIsAllowedWhateverStandsNextToIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAllowPatterns(t *testing.T) {
+	privacy := router.Privacy{
+		Allow:     []string{"*@ACME.example", "10.20.*", "Nora *", "*", "*.*"},
+		Detectors: map[router.Source]detect.Detector{router.UserMessage: detect.Builtin()},
+	}
+	for text, hidden := range map[string][]string{
+		"Write to jane.doe@acme.example.":                 nil,
+		"Write to jane@acme.example.org today.":           {"jane@acme.example.org"},
+		"Write to jane@notacme.example, bo@acme.example.": {"jane@notacme.example"},
+		"Ask Nora Vega or Ana Ruiz about it.":             {"Ana Ruiz"},
+		"postgres://shop:Tr0ub4dor3x@acme.example/db":     {"Tr0ub4dor3x"},
+	} {
+		decision, err := privacy.Route(t.Context(), &router.Request{Texts: []router.Text{{Source: router.UserMessage, Value: text}}})
+		var got []string
+		for _, f := range decision.Findings {
+			got = append(got, text[f.Start:f.End])
+		}
+		if err != nil || !slices.Equal(got, hidden) {
+			t.Errorf("%q: hidden are %q, want %q (%v)", text, got, hidden, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,19 +14,20 @@ import (
 
 // facts are the variables of an expression.
 type facts struct {
-	Chars    int               `expr:"chars"`
-	Tokens   int               `expr:"tokens"`
-	Messages int               `expr:"messages"`
-	Text     string            `expr:"text"`
-	Level    string            `expr:"level"`
-	Tier     string            `expr:"tier"`
-	Score    float64           `expr:"score"`
-	Model    string            `expr:"model"`
-	Tools    []string          `expr:"tools"`
-	Kinds    []string          `expr:"kinds"`
-	Headers  map[string]string `expr:"headers"`
-	Client   string            `expr:"client"`
-	Team     string            `expr:"team"`
+	Chars     int               `expr:"chars"`
+	Tokens    int               `expr:"tokens"`
+	Messages  int               `expr:"messages"`
+	Text      string            `expr:"text"`
+	Level     string            `expr:"level"`
+	Tier      string            `expr:"tier"`
+	Score     float64           `expr:"score"`
+	Model     string            `expr:"model"`
+	BaseModel string            `expr:"base_model"`
+	Tools     []string          `expr:"tools"`
+	Kinds     []string          `expr:"kinds"`
+	Headers   map[string]string `expr:"headers"`
+	Client    string            `expr:"client"`
+	Team      string            `expr:"team"`
 }
 
 // references notes which facts an expression reads, so that costly ones are worked out only if needed.
@@ -65,6 +67,10 @@ func Expression(when string, then Decision) (Router, error) {
 func (u *references) gather(req *Request) facts {
 	f := facts{Level: req.SoFar.Level.String(), Tier: string(req.SoFar.Tier), Score: req.SoFar.Score, Model: req.Model, Tools: req.Tools}
 	f.Client, f.Team = req.Client, req.Team
+	// model == "gpt-4.1" holds for every spelling of that model, and model == "openai/gpt-4.1" still holds for that one.
+	if f.BaseModel = cmp.Or(req.BaseModel, req.Model); slices.Contains(u.literals, f.BaseModel) && !slices.Contains(u.literals, f.Model) {
+		f.Model = f.BaseModel
+	}
 	wantsChars, wantsText := slices.Contains(u.variables, "chars"), slices.Contains(u.variables, "text")
 	var texts []string
 	for i := range req.Texts {

@@ -100,10 +100,11 @@ func (v *vote) cast(ctx context.Context, req *Request, step Step) (err error) {
 	if v.Decision, err = step.Router.Route(ctx, req); err != nil {
 		return fmt.Errorf("router %s: %w", step.Name, err)
 	}
-	for _, f := range v.Findings {
-		if f.Text < 0 || f.Text >= len(req.Texts) || f.Start < 0 || f.Start >= f.End || f.End > len(req.Texts[f.Text].Value) {
-			return fmt.Errorf("router %s gave a finding outside the request's texts", step.Name)
-		}
+	isOutside := func(f Finding) bool {
+		return f.Text < 0 || f.Text >= len(req.Texts) || f.Start < 0 || f.Start > f.End || f.End > len(req.Texts[f.Text].Value)
+	}
+	if slices.ContainsFunc(v.Private, isOutside) || slices.ContainsFunc(v.Findings, func(f Finding) bool { return isOutside(f) || f.Start == f.End }) {
+		return fmt.Errorf("router %s gave a finding outside the request's texts", step.Name)
 	}
 	return nil
 }
@@ -129,7 +130,7 @@ func (p *Pipeline) merge(votes []vote) Decision {
 		} else {
 			d.Findings = append(d.Findings, v.Findings...)
 		}
-		d.PrivateTurns = append(d.PrivateTurns, v.PrivateTurns...)
+		d.Private, d.PrivateTurns = append(d.Private, v.Private...), append(d.PrivateTurns, v.PrivateTurns...)
 	}
 	for i := range votes {
 		if v := &votes[i]; v.Model != "" && (d.Level < S3 || p.isLocal(v.Model)) && (redirect == nil || v.Weight > redirect.Weight) {

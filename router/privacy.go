@@ -21,7 +21,7 @@ type Privacy struct {
 	Kinds map[detect.Kind]Level
 	// Rules sets the level of a rule's findings, whatever their kind.
 	Rules map[string]Level
-	// Allow lists values that are never findings, in any letter case.
+	// Allow lists values that are never findings, in any letter case. A * stands for any characters but white space.
 	Allow []string
 	// Calls, if set, gives the level that a call's result takes whatever it
 	// holds, and the rule that says so. At S2 the whole result is one finding.
@@ -41,6 +41,9 @@ type verdict struct {
 	level    Level
 	kind     detect.Kind
 	rule     string
+	// private is what is S3 in the text. If it is withheld, the text counts as S2.
+	private  []detect.Finding
+	withheld bool
 }
 
 func (v *verdict) raise(level Level, kind detect.Kind, rule string) {
@@ -72,10 +75,19 @@ func (p *Privacy) Route(ctx context.Context, req *Request) (Decision, error) {
 		for _, f := range v.findings {
 			d.Findings = append(d.Findings, Finding{i, f})
 		}
+		for _, f := range v.private {
+			d.Private = append(d.Private, Finding{i, f})
+		}
 	}
-	for i, v := range verdicts {
-		if t := &req.Texts[i]; v.level > d.Level && !private[t.Turn] {
-			d.Level, d.Reason = v.level, strings.TrimSpace(string(v.kind)+" by "+v.rule+" in "+t.place())
+	// What is withheld says more than a value that is hidden, so it gives the reason.
+	for i, withheld := 0, false; i < len(verdicts); i++ {
+		v, t := &verdicts[i], &req.Texts[i]
+		if private[t.Turn] || v.level <= d.Level && (!v.withheld || withheld || d.Level == S3) {
+			continue
+		}
+		d.Level, d.Reason = v.level, strings.TrimSpace(string(v.kind)+" by "+v.rule+" in "+t.place())
+		if withheld = v.withheld; withheld {
+			d.Reason += ", withheld"
 		}
 	}
 	if len(private) > 0 && d.Level < S3 {
@@ -152,19 +164,51 @@ func (p *Privacy) read(ctx context.Context, t *Text, ofCall verdict) (v verdict,
 		}
 		v.findings = p.wanted(t, found)
 		for _, f := range v.findings {
-			v.raise(p.level(f, t.Source), f.Kind, f.Rule)
+			v.raise(p.level(f, t), f.Kind, f.Rule)
 		}
 	}
 	v.raise(ofCall.level, "", ofCall.rule)
 	if ofCall.level == S2 && t.Value != "" {
 		v.findings = append(slices.Clip(v.findings), detect.Finding{Kind: detect.Custom, End: len(t.Value), Rule: ofCall.rule})
 	}
-	return v, nil
+	if v.level == S3 {
+		err = p.locate(ctx, t, &v, ofCall.level == S3)
+	}
+	return v, err
 }
 
-func (p *Privacy) level(f detect.Finding, source Source) Level {
+// locate notes what is private in a text that is S3, and withholds it if the text allows that.
+func (p *Privacy) locate(ctx context.Context, t *Text, v *verdict, byCall bool) error {
+	v.private = []detect.Finding{{Kind: v.kind, End: len(t.Value), Rule: v.rule}}
+	if t.Withhold == 0 {
+		return nil
+	}
+	if v.level, v.withheld = S2, true; t.Withhold == Whole || byCall || t.Opaque {
+		return nil
+	}
+	isPrivate := func(f detect.Finding) bool { return p.level(f, t) == S3 }
+	private := slices.DeleteFunc(slices.Clone(v.findings), func(f detect.Finding) bool { return !isPrivate(f) })
+	narrowed := passages(t.Value, private, v.findings)
+	// What is left must pass on its own. Otherwise the whole text goes.
+	rest := &Text{Value: remainder(t.Value, narrowed), Source: t.Source}
+	if strings.TrimSpace(rest.Value) == "" {
+		return nil
+	}
+	found, err := p.Detectors[t.Source].Detect(ctx, rest.Value)
+	if !slices.ContainsFunc(p.wanted(rest, found), isPrivate) {
+		v.private, v.findings = narrowed, withinPassages(v.findings, narrowed)
+	}
+	return err
+}
+
+func (p *Privacy) level(f detect.Finding, t *Text) Level {
 	level := cmp.Or(p.Rules[f.Rule], p.Kinds[f.Kind], S2)
-	if f.Kind == detect.Password && source != UserMessage {
+	switch {
+	case t.Exempt && (isDocument(f) || f.Rule == PrivateByModel):
+		return S1
+	case t.Exempt && p.Rules[f.Rule] == 0: // the user's own keywords and patterns keep their level
+		return min(level, S2)
+	case f.Kind == detect.Password && t.Source != UserMessage:
 		// A password in a file that an agent read is a value like any other.
 		return min(level, S2)
 	}

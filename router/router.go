@@ -111,7 +111,20 @@ type Text struct {
 	// Opaque marks the place of audio, or of an image or a file that was not read in full. Value is empty.
 	// What was read of a file is a Text of its own.
 	Opaque bool
+	// Exempt marks a text that is never a private document, such as a test fixture. Its values are S2 at most.
+	Exempt bool
+	// Withhold says how much of the text can be left out if it is S3. The request then need not be S3.
+	Withhold Extent
 }
+
+// An Extent is a part of a text. The zero Extent is none of it.
+type Extent int
+
+// The extents.
+const (
+	Passage Extent = iota + 1 // the sentence, paragraph or document that is private
+	Whole
+)
 
 // place says where the text stands, for a Decision's Reason.
 func (t *Text) place() string {
@@ -131,9 +144,11 @@ type Call struct {
 // A Request is what routers see of a request, in any dialect.
 type Request struct {
 	Model string // as the client named it
-	Texts []Text
-	Turn  int      // the current turn
-	Tools []string // names of the tools on offer
+	// BaseModel is that model's name without a provider or a date, in lower case: gpt-4.1 for openai/gpt-4.1-2025-04-14.
+	BaseModel string
+	Texts     []Text
+	Turn      int      // the current turn
+	Tools     []string // names of the tools on offer
 	// Client is the sender's name in auth.keys or in its token, and Team its team. Either may be empty.
 	Client, Team string
 	// Header returns a request header's value. Credentials read as empty.
@@ -160,6 +175,9 @@ type Decision struct {
 	Score      float64 // how much the request gains from a strong model, from 0 to 1
 
 	Findings []Finding
+	// Private says what is S3 and where. In a text that can be withheld these are the ranges to leave out, and they
+	// do not raise Level. Kind is empty where a rule makes a text private whatever it holds.
+	Private []Finding
 	// PrivateTurns are earlier turns that are S3, to be replaced by a placeholder.
 	PrivateTurns []int
 	// Reason names the rule that decided. It reaches headers and logs, so it

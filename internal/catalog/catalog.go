@@ -91,7 +91,7 @@ func (c *Catalog) Lookup(provider, model string) (Model, bool) {
 	m, ok := c.lookup(maker, name)
 	if ok {
 		// OpenRouter serves every model as chat completions, and adapts the parameters itself.
-		m.Name, m.APIs, m.Rejects = provider+"/"+undated(model), nil, nil
+		m.Name, m.APIs, m.Rejects = provider+"/"+Undated(model), nil, nil
 		m.applyRules()
 	}
 	return m, ok
@@ -101,13 +101,13 @@ func (c *Catalog) lookup(provider, model string) (Model, bool) {
 	models := c.providers[provider]
 	m, ok := models[model]
 	if !ok {
-		m, ok = models[undated(model)]
+		m, ok = models[Undated(model)]
 	}
 	return m, ok
 }
 
-// undated returns name without a final -latest, -2024-08-06 or -20250514.
-func undated(name string) string {
+// Undated returns name without a final -latest, -2024-08-06 or -20250514.
+func Undated(name string) string {
 	for _, shape := range [...]string{"-latest", "-20##-##-##", "-20######"} {
 		if cut := len(name) - len(shape); cut > 0 && hasShape(name[cut:], shape) {
 			return name[:cut]

@@ -57,6 +57,12 @@ func LastWords(messages []Message) (words string, earlier []Message) {
 	return words, nil
 }
 
+// HasOwnWords reports whether a user wrote any of text, and not only a harness.
+func HasOwnWords(text string) bool {
+	words, _ := ownWords(ends(text, endBytes))
+	return words != ""
+}
+
 // ends returns text, or its first and last n bytes if it is longer than both.
 func ends(text string, n int) string {
 	if len(text) <= 2*n {

@@ -174,7 +174,7 @@ type Privacy struct {
 	// observe protects nothing: it sends every request on as it came, and only records what enforce would have done.
 	Mode string `json:"mode" enum:"enforce,observe"`
 	// What S3 text does. local sends the request to the local model. withhold puts a notice in place of the private
-	// passage, tool result, file or embedding input, and the rest goes on. withhold_results does that for tools' results only.
+	// passage, tool result, file or embedding input, and the rest goes on. withhold_results does that only for tools' results and what a model wrote.
 	Private string `json:"private" enum:"local,withhold,withhold_results"`
 	// Each kind's level. S1 turns a kind off.
 	Kinds map[string]string `json:"kinds" keys:"upper" enum:"S1,S2,S3"`

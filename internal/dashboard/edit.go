@@ -32,6 +32,9 @@ type section struct {
 	// Overrides are its keys that have no effect, because a variable or a flag sets them too.
 	Overrides []config.Override `json:"overrides,omitempty"`
 
+	// Warnings are those of the running configuration, once the section is saved.
+	Warnings []string `json:"warnings,omitempty"`
+
 	document document
 	// isNew says that a prompt is still the built-in one, so that File has to be made.
 	isNew bool
@@ -129,7 +132,9 @@ func (d *Dashboard) edit(r *http.Request, save bool) (any, error) {
 	if err := d.apply(d.save(s, *body.Text, next)); err != nil {
 		return nil, err
 	}
-	return d.section(name), nil
+	s = d.section(name)
+	s.Warnings = d.proxy.Engine().Config.Warnings()
+	return s, nil
 }
 
 func sameText(a, b string) bool { return strings.TrimSpace(withLF(a)) == strings.TrimSpace(withLF(b)) }

@@ -36,6 +36,9 @@ type Answer struct {
 	// EchoedPrompt, if not empty, replaces the changed system prompt that the answer repeats.
 	EchoedPrompt string
 
+	// Model, if not empty, replaces the model's name in the answer.
+	Model string
+
 	// Usage is filled in as the answer passes. It stays nil if the provider reports none.
 	Usage *usage.Tokens
 
@@ -72,7 +75,7 @@ func (a *Answer) Whole(body []byte) ([]byte, error) {
 		a.ReadUsage(gjson.Get(text(body), "usage"))
 	}
 	restores := a.mayHoldMarker(body)
-	if !restores && !a.Resign && a.EchoedPrompt == "" && (a.Guard == nil || !mayHoldCall(body)) {
+	if !restores && !a.Resign && a.Model == "" && a.EchoedPrompt == "" && (a.Guard == nil || !mayHoldCall(body)) {
 		return body, nil
 	}
 	root, err := jsonscan.ParseLenient(body)
@@ -81,9 +84,9 @@ func (a *Answer) Whole(body []byte) ([]byte, error) {
 	} else if err != nil {
 		return a.NewDownload().Push(body, true)
 	}
-	var edits []jsonscan.Edit
+	edits := a.nameModel(root)
 	if a.Dialect.EditAnswer != nil { // its edits go first, to win over others of the same range
-		edits = a.Dialect.EditAnswer(a, root)
+		edits = append(edits, a.Dialect.EditAnswer(a, root)...)
 	}
 	if restores {
 		edits = a.restore(edits, root, a.Restorer, nil)

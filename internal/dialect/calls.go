@@ -7,7 +7,7 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
+func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) *Call {
 	noted := &Call{Call: call, Turn: at.turn, Message: at.message}
 	w.Calls = append(w.Calls, noted)
 	if w.callsByID == nil {
@@ -22,6 +22,7 @@ func (w *walker) noteCall(v jsonscan.Value, call router.Call, at spot) {
 			w.callsByID[id.Str()] = append(calls, noted)
 		}
 	}
+	return noted
 }
 
 // ScriptTool is the tool through which Codex uses all its others.
@@ -48,11 +49,15 @@ func CallIn(v jsonscan.Value) (router.Call, bool) {
 			v = nested
 		}
 	}
+	name := v.Get("name").Str()
+	if server := v.Get("namespace").Str(); strings.HasPrefix(server, "mcp") { // Codex gives an MCP tool's server apart from its name
+		name = strings.TrimSuffix(server, "__") + "__" + name
+	}
 	for _, key := range [...]string{"arguments", "input"} {
 		if args := v.Get(key); args.Kind() == jsonscan.String {
-			return router.Call{Name: v.Get("name").Str(), Arguments: args.Str()}, true
+			return router.Call{Name: name, Arguments: args.Str()}, true
 		} else if args.Exists() {
-			return router.Call{Name: v.Get("name").Str(), Arguments: args.Raw()}, true
+			return router.Call{Name: name, Arguments: args.Raw()}, true
 		}
 	}
 	return router.Call{}, false

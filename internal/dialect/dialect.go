@@ -42,6 +42,9 @@ type Dialect struct {
 	// FormatField is a member that describes the answer's format, under a name that holds user text elsewhere.
 	FormatField string
 
+	// Makes is what its route makes of a text, such as Speech, if that is no text.
+	Makes string
+
 	// Inspect checks a request's layout, and notes in it what the shared walk cannot know.
 	Inspect func(*Request) error
 	// AddNote adds a note to the system prompt. It joins the app's own, because
@@ -63,6 +66,8 @@ type Dialect struct {
 	// Error and ErrorEvent write a failure so that the API's SDKs raise it as usual.
 	Error      func(Failure) string
 	ErrorEvent func(Failure) *sse.Event
+	// ShownAs returns a status and a code with which the API's agents show a refusal's own message, and not one of theirs.
+	ShownAs func(status int, code string) (int, string)
 
 	// Client and Server translate from and to the API.
 	Client translate.Client

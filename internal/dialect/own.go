@@ -54,3 +54,12 @@ func (r *Request) Say(text string) ([]byte, error) {
 	}
 	return r.NewAnswer(nil).NewStream().Push(said.Out.Bytes()) // which drops the usage, unless it was asked for
 }
+
+// WithoutOverflow is [Dialect.ShownAs] for agents that take context_length_exceeded to mean that the conversation is too
+// long for their own model. They hide the message and try to compact it, which sends the private text again.
+func WithoutOverflow(status int, code string) (int, string) {
+	if code == "context_length_exceeded" {
+		code = "too_long_for_local_model"
+	}
+	return status, code
+}

@@ -17,6 +17,8 @@ type Request struct {
 	Dialect *Dialect
 	Root    jsonscan.Value
 
+	// Unread says that the body could not be parsed. See [Dialect.Unparsed].
+	Unread     bool
 	Stream     bool
 	JSONOutput bool // the answer's text will be JSON
 	Needs      Needs
@@ -45,8 +47,8 @@ type Request struct {
 	choices    int
 	schemaKeys map[string]bool       // of Definitions, once asked for
 	readsFile  map[*router.Call]bool // likewise
-	body       []byte
-	places     []place // one for each of Texts
+	sent, body []byte                // as it came, and the JSON that is scanned
+	places     []place               // one for each of Texts
 	reserve    func(bytes int64) error
 	// A form or a file is scanned as a JSON document that stands in for it. original is what the
 	// client sent, and encode turns the edited document back into that form.
@@ -71,14 +73,16 @@ type Needs struct {
 type Message struct {
 	Value jsonscan.Value
 	Turn  int
+	// Its first earlierParts parts belong to an earlier turn, earlierTurn. See [Request.EndUnansweredTurns].
+	earlierParts, earlierTurn int
 }
 
 // A Call is a tool call in the conversation's history.
 type Call struct {
 	router.Call
 	Turn, Message int
-	// Results are the indexes in Texts of what the tool returned.
-	Results []int
+	// Inputs and Results are the indexes in Texts of its arguments, and of what the tool returned.
+	Inputs, Results []int
 
 	answered bool
 }
@@ -106,7 +110,7 @@ func (d *Dialect) Parse(contentType string, body []byte, reserve func(bytes int6
 	} else if err != nil {
 		return nil, refusal.BadRequest("invalid_request", "%v", err)
 	}
-	r.reserve = reserve
+	r.reserve, r.sent = reserve, body
 	return r, nil
 }
 

@@ -37,6 +37,11 @@ func (r *Request) Prune(turns map[int]bool, drop func(Thought) bool) []jsonscan.
 	lists := map[jsonscan.Value]bool{r.list(): true}
 	for _, m := range r.Messages {
 		switch {
+		case !turns[m.Turn] && m.earlierParts > 0 && turns[m.earlierTurn]:
+			if !replaced[m.earlierTurn] {
+				edits = append(edits, m.Value.InsertBefore(placeholder))
+			}
+			edits = append(edits, m.withoutEarlierParts()...)
 		case !turns[m.Turn]:
 		case replaced[m.Turn]:
 			dropped[m.Value] = true

@@ -89,7 +89,9 @@ func (s *Stream) take(e *sse.Event) {
 	case s.Guard != nil && len(e.Data) > 2*jsonscan.MaxDepth && mayHoldCall(e.Data) && !e.JSON().Exists() && exceedsLimits(e.Data):
 		s.err = errUnreviewable
 	default:
-		s.Events++
+		if s.Events++; s.Model != "" {
+			e = s.Edit(e, s.nameModel(e.JSON()))
+		}
 		s.protocol.Handle(e)
 	}
 }

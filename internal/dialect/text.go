@@ -30,6 +30,10 @@ type place struct {
 	base64At int
 	// holdsFiles says that passages of the text may be replaced whole, so that nothing may be cut from it.
 	holdsFiles bool
+	// whole is the tool's result or the call's arguments that the text is part of, if a notice can take their place.
+	whole jsonscan.Value
+	// part is the index in its message's content of the part that holds the text.
+	part int
 }
 
 func (w *walker) add(text string, p place, at spot) {
@@ -38,6 +42,10 @@ func (w *walker) add(text string, p place, at spot) {
 		t.Call = &at.call.Call
 		at.call.Results = append(at.call.Results, len(w.Texts))
 	}
+	if at.inCall != nil {
+		at.inCall.Inputs = append(at.inCall.Inputs, len(w.Texts))
+	}
+	p.whole, p.part = at.whole, at.nthPart
 	w.Texts, w.places = append(w.Texts, t), append(w.places, p)
 }
 

@@ -30,6 +30,10 @@ type spot struct {
 	followsCall bool
 	inResult    bool           // within what a tool returned
 	part        jsonscan.Value // the innermost part of a message, if it stands in a list
+	nthPart     int            // the index of the outermost part
+	inPart      bool
+	inCall      *Call          // whose arguments are being read
+	whole       jsonscan.Value // see place.whole
 }
 
 func outside(source router.Source) spot { return spot{source: source, message: -1} }
@@ -127,7 +131,7 @@ func (w *walker) message(v, list jsonscan.Value) {
 			at.turn = at.call.Turn
 		}
 	}
-	w.Messages = append(w.Messages, Message{v, at.turn})
+	w.Messages = append(w.Messages, Message{Value: v, Turn: at.turn})
 	if v.Kind() == jsonscan.Object {
 		w.block(v, list, at)
 	} else {
@@ -166,11 +170,16 @@ func (w *walker) content(v jsonscan.Value, at spot) {
 			w.plain(v, at)
 		}
 	case jsonscan.Array:
+		outermost := !at.inPart
+		at.inPart = true
 		for part := range v.All() {
 			if part.Kind() == jsonscan.Object {
 				w.block(part, v, at)
 			} else {
 				w.content(part, at)
+			}
+			if outermost {
+				at.nthPart++
 			}
 		}
 	case jsonscan.Object:
@@ -208,8 +217,7 @@ func (w *walker) block(v, list jsonscan.Value, at spot) {
 		at.source, at.call = router.ToolResult, w.answered(v)
 	}
 	if call, ok := CallIn(v); ok {
-		at.source = router.ToolCall
-		w.noteCall(v, call, at)
+		at.source, at.inCall = router.ToolCall, w.noteCall(v, call, at)
 	} else if strings.HasSuffix(kind, "_call") || strings.HasSuffix(kind, "tool_use") {
 		at.source = router.ToolCall
 	}
@@ -230,7 +238,9 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 		case "content", "text", "output", "data", "refusal", "tool_calls", "citations", "annotations",
 			"reasoning", "reasoning_content", "reasoning_details", "thinking", "summary":
 			at := at
-			at.inResult = at.inResult || at.source == router.ToolResult
+			if at.source == router.ToolResult && !at.inResult {
+				at.inResult, at.whole = true, replaceableResult(member, kind)
+			}
 			w.content(member, at)
 		case "function", "custom", "function_call", "image_url", "video_url", "audio_url", "file", "source", "input_audio", "audio":
 			switch {
@@ -248,6 +258,10 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 				w.structured(member, at.aside(), asField)
 			}
 		case "arguments", "input", "action", "operation":
+			at := at
+			if at.source == router.ToolCall && (key == "arguments" || key == "input") {
+				at.whole = member
+			}
 			if key == "input" && member.Kind() == jsonscan.String && IsScript(v) {
 				w.add(member.Str(), place{value: member, script: true}, at)
 			} else {
@@ -256,7 +270,7 @@ func (w *walker) members(v jsonscan.Value, kind string, at spot) {
 		case "index", "start_index", "end_index", "cache_control":
 			if member.Kind() != jsonscan.Number {
 				at := at.aside()
-				at.call = nil // no part of what a tool returned
+				at.call, at.whole = nil, jsonscan.Value{} // no part of what a tool returned
 				w.structured(member, at, asDefinition)
 			}
 		case "name":

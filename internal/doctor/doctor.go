@@ -39,6 +39,8 @@ func (d *Doctor) ok(format string, args ...any) { fmt.Fprintf(d.Out, "ok    "+fo
 
 func (d *Doctor) note(format string, args ...any) { fmt.Fprintf(d.Out, "note  "+format+"\n", args...) }
 
+func (d *Doctor) warn(text string) { fmt.Fprintln(d.Out, "WARN  "+text) }
+
 func (d *Doctor) fail(format string, args ...any) {
 	d.failures++
 	fmt.Fprintf(d.Out, "FAIL  "+format+"\n", args...)
@@ -51,6 +53,9 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 		d.fail("config: %v", err)
 	} else {
 		d.ok("config")
+	}
+	for _, warning := range c.Warnings() {
+		d.warn(warning)
 	}
 	if state.KeyError != nil {
 		d.note("markers will change at each start (%v); set redact.key", state.KeyError)

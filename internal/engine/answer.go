@@ -26,6 +26,9 @@ func (j *Job) Redactions(t plan.Target) int {
 
 // Answer returns the way back from a model. translation is nil if it speaks the client's dialect.
 func (j *Job) Answer(ctx context.Context, t plan.Target, translation *dialect.Translation) *dialect.Answer {
+	if j.observed != nil {
+		return j.observedAnswer(ctx, translation)
+	}
 	req, vault := j.Request, j.Vault
 	if t.Local { // it saw no markers
 		vault = new(redact.Vault)
@@ -34,6 +37,9 @@ func (j *Job) Answer(ctx context.Context, t plan.Target, translation *dialect.Tr
 	}
 	a := req.NewAnswer(translation)
 	a.Restorer.Vault, a.Resign = vault, t.Local && translation == nil && req.Dialect.Converses()
+	if t.Local && t.Moved { // the app asked for another model, and may show this name
+		a.Model = t.Name()
+	}
 	if j.Draft.Note(t) != "" || !vault.Empty() {
 		a.EchoedPrompt = strings.Clone(req.EchoedPrompt)
 	}

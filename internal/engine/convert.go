@@ -22,7 +22,7 @@ func (j *Job) hideInFiles(ctx context.Context) error {
 	for i := range j.Request.Files {
 		f, d := &j.Request.Files[i], &j.documents[i]
 		hidden := j.hidden[f.Text]
-		if f.Plain || len(hidden) == 0 || j.Draft.Withheld[j.Request.Texts[f.Text].Turn] {
+		if f.Plain || len(hidden) == 0 || j.withheld[f.Text] != nil || j.Draft.Withheld[j.Request.Texts[f.Text].Turn] {
 			continue
 		}
 		var edits []jsonscan.Edit
@@ -82,7 +82,7 @@ func convertForLocal(_ context.Context, j *Job) error {
 		var edits []jsonscan.Edit
 		var err error
 		switch {
-		case j.Draft.Withheld[j.Request.Texts[f.Text].Turn], d.Text == "" && (f.InImagePart() || f.Pasted):
+		case j.Draft.Withheld[j.Request.Texts[f.Text].Turn], j.withheld[f.Text] != nil, d.Text == "" && (f.InImagePart() || f.Pasted):
 			continue
 		case f.Pasted:
 			edits, err = f.AsText(withNotice(d.Text, d), nil)

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/extract"
+	"github.com/sluice-proxy/sluice/internal/governor"
 	"github.com/sluice-proxy/sluice/internal/memo"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
@@ -25,6 +26,7 @@ type Engine struct {
 	Planner   *plan.Planner
 
 	pipeline    *router.Pipeline
+	exempt      *governor.Exemption
 	files       *extract.Reader
 	guardPrompt string
 	key         []byte

@@ -80,7 +80,7 @@ func fileFailure(ctx context.Context, err error) error {
 // Unscanned counts the files, images and links to either that were not read in full. Those in a withheld turn go nowhere.
 func (j *Job) Unscanned() (n int) {
 	for i := range j.Request.Texts {
-		if t := &j.Request.Texts[i]; t.Opaque && !j.Draft.Withheld[t.Turn] {
+		if t := &j.Request.Texts[i]; t.Opaque && !j.Draft.Withheld[t.Turn] && j.withheld[i] == nil {
 			n++
 		}
 	}

@@ -27,11 +27,13 @@ func hide(ctx context.Context, j *Job) error {
 	j.splitLines()
 	j.recognise()
 	if !slices.ContainsFunc(j.Findings, func(found []detect.Finding) bool { return len(found) > 0 }) {
+		j.setAsideWithheld()
 		return nil
 	}
 	if err := j.spread(ctx); err != nil {
 		return err
 	}
+	j.setAsideWithheld()
 	if err := j.mark(); err != nil {
 		return err
 	}

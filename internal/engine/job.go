@@ -9,6 +9,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/guard"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/redact"
@@ -17,7 +18,7 @@ import (
 
 // stages is the way of every request. Each reads what the earlier ones left in the Job, and adds to it.
 // A stage that adds text to a request belongs before decide, so that the text is scanned.
-var stages = []func(context.Context, *Job) error{readFiles, decide, hide, govern, chooseModels, convertForLocal}
+var stages = []func(context.Context, *Job) error{readFiles, decide, hide, withhold, govern, chooseModels, convertForLocal}
 
 // Prepare takes a request through the stages. A request that is blocked, or that no model can
 // serve, is a Job too, with a Refusal. Errors are refusals or the context's.
@@ -66,6 +67,12 @@ type Job struct {
 	// documents holds what was read of each of the request's files. converted counts those that the cloud gets in another form.
 	documents []extract.Document
 	converted int
+	// withheld holds the ranges of each text that become a notice, notices their edits, and withheldIn each one's message.
+	withheld   map[int][]detect.Finding
+	notices    []jsonscan.Edit
+	withheldIn []int
+	// observed is nil unless the request is only observed.
+	observed *observation
 }
 
 // A Tally counts what happened to a request, for its record. It outlives the Job.

@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
@@ -34,6 +36,8 @@ type Report struct {
 	Unscanned int    `json:"unscanned,omitempty"`
 	Unread    string `json:"unread,omitempty"`
 	Converted int    `json:"converted,omitempty"`
+	// Withheld counts the passages, results and files that become a notice.
+	Withheld int `json:"withheld,omitempty"`
 	// Text is what was read of a checked file.
 	Text string `json:"text,omitempty"`
 	// Request is the client's request with its values hidden, if it may go to the cloud.
@@ -58,12 +62,16 @@ func (j *Job) Report() Report {
 	r := Report{
 		Level: d.Level.String(), Tier: string(d.Tier), Confidence: d.Confidence, Score: d.Score,
 		Blocked: d.Block, Reason: d.Reason, Findings: []ReportFinding{}, Unscanned: j.Unscanned(), Unread: j.WhyUnscanned(),
+		Withheld: len(j.withheldIn),
 	}
 	for i, findings := range j.Findings {
 		t, at, points := &j.Request.Texts[i], 0, 0
 		count := func(to int) int {
 			points, at = points+utf8.RuneCountInString(t.Value[at:to]), to
 			return points
+		}
+		if len(j.withheld[i]) > 0 {
+			findings = detect.Merge(slices.Concat(findings, j.withheld[i]))
 		}
 		for _, f := range findings {
 			r.Findings = append(r.Findings, ReportFinding{string(f.Kind), count(f.Start), count(f.End), f.Rule, string(t.Source), t.Message})
@@ -76,7 +84,7 @@ func (j *Job) Report() Report {
 		r.Converted = j.Converted(p.Targets[0])
 	}
 	if d.Level < router.S3 && !d.Block {
-		pieces, _ := j.Request.Splice(append(j.Request.Prune(j.Draft.Withheld, func(t dialect.Thought) bool { return t.Own }), j.Draft.Markers...)) // after an error the report shows no request
+		pieces, _ := j.Request.Splice(slices.Concat(j.Request.Prune(j.Draft.Withheld, func(t dialect.Thought) bool { return t.Own }), j.notices, j.Draft.Markers)) // after an error the report shows no request
 		r.Request = bytes.Join(pieces, nil)
 	}
 	return r
@@ -113,7 +121,7 @@ func (e *Engine) ReportTextFor(ctx context.Context, model, text string) (Report,
 		return Report{}, err
 	}
 	r := job.Report()
-	r.Request, r.Redacted = nil, job.Vault.Redact(text, job.Findings[0])
+	r.Request, r.Redacted = nil, job.cloudText(0, "passage")
 	return r, nil
 }
 
@@ -138,6 +146,6 @@ func (e *Engine) ReportFileFor(ctx context.Context, model string, data []byte) (
 	}
 	r, content := job.Report(), req.Files[0].Text
 	r.Request, r.Text = nil, req.Texts[content].Value
-	r.Redacted = job.Vault.Redact(r.Text, job.Findings[content])
+	r.Redacted = job.cloudText(content, "file")
 	return r, nil
 }

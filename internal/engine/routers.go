@@ -132,9 +132,15 @@ func (e *Engine) privacyRules() (*router.Privacy, error) {
 		}
 	}
 	checkpoints, err := governor.NewCheckpoints(calls...)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	errs, e.exempt = append(errs, err), nil
+	if rule, ok := c.Rules.Tools["S1"]; ok {
+		e.exempt, err = governor.NewExemption(governor.Rule{Name: "privacy.rules.tools.S1", Tools: rule.Tools, Paths: rule.Paths})
+		errs = append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	checkpoints.Exempt = e.exempt
 
 	detector := e.cached(detect.All(detectors...), minCachedText)
 	p := e.privacy("rules", detector)

@@ -20,7 +20,7 @@ type Rule struct {
 	Tools, Paths []string // globs
 	Except       []string // paths that Paths does not cover after all
 
-	shownOnly bool // a path counts only where the result can show its content
+	shipped bool // in such a rule, a path counts only where the result can show its content
 }
 
 //go:embed data/files.txt
@@ -43,7 +43,7 @@ func CredentialFiles(level router.Level) Rule {
 func EnvFiles(level router.Level) Rule { return shipped("privacy.rules.env_files", "env", level) }
 
 func shipped(name, heading string, level router.Level) Rule {
-	rule := Rule{Name: name, Level: level, shownOnly: true}
+	rule := Rule{Name: name, Level: level, shipped: true}
 	for _, line := range section(defaultFiles, heading) {
 		if except, ok := strings.CutPrefix(line, "!"); ok {
 			rule.Except = append(rule.Except, except)
@@ -58,6 +58,8 @@ func shipped(name, heading string, level router.Level) Rule {
 type Checkpoints struct {
 	rules     []checkpoint // highest level first
 	prefilter prefilter
+	// Exempt paths are no credential or .env files. The user's own rules hold for them all the same.
+	Exempt *Exemption
 }
 
 type checkpoint struct {
@@ -126,6 +128,9 @@ func (c *Checkpoints) Level(ctx context.Context, call router.Call) (router.Level
 		}
 		for u := range used {
 			if ctx.Err() != nil || rule.covers(u) {
+				if rule.shipped && c.Exempt.CoversPaths(ctx, call) {
+					break
+				}
 				return rule.Level, rule.Name
 			}
 		}
@@ -149,7 +154,7 @@ func (c *checkpoint) coversTool(name string) bool {
 }
 
 func (c *checkpoint) covers(u use) bool {
-	return (u.shown || !c.shownOnly) &&
+	return (u.shown || !c.shipped) &&
 		slices.ContainsFunc(c.paths, func(g glob) bool { return g.covers(u.path, u.tree) }) &&
 		!slices.ContainsFunc(c.except, func(g glob) bool { return g.names(u.path) })
 }

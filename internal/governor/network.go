@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -40,19 +41,20 @@ var (
 )
 
 // Destinations returns the hosts that a call connects to. A host that cannot be known is "?".
-func Destinations(ctx context.Context, call router.Call) (hosts []string) {
+// So is the server of an MCP tool, unless one of the patterns in trusted names the tool.
+func Destinations(ctx context.Context, call router.Call, trusted ...string) (hosts []string) {
 	calls, budget, complete := expandCall(ctx, call)
-	if !complete {
+	if !complete || hidesTools(ctx, call) {
 		hosts = append(hosts, unknownHost)
 	}
 	for _, call := range calls {
-		hosts = append(hosts, destinations(budget, call)...)
+		hosts = append(hosts, destinations(budget, call, trusted)...)
 	}
 	slices.Sort(hosts)
 	return slices.Compact(hosts)
 }
 
-func destinations(budget *shell.Budget, call router.Call) (hosts []string) {
+func destinations(budget *shell.Budget, call router.Call, trusted []string) (hosts []string) {
 	args := parseArguments(call.Arguments)
 	for _, f := range args {
 		for i, value := range f.values {
@@ -73,6 +75,14 @@ func destinations(budget *shell.Budget, call router.Call) (hosts []string) {
 	}
 	for _, m := range hostVariable().FindAllStringSubmatch(strings.Join(args.all(commandKeys), " "), -1) {
 		hosts = append(hosts, hostOf(m[1]))
+	}
+	switch mcp := mcpName(call.Name, args); {
+	case toolAllowed(trusted, cmp.Or(mcp, call.Name)):
+		// Its name no longer counts against it, but a URL that it is told to open does.
+		args = slices.DeleteFunc(args, func(f field) bool { return f.key == "server" && mcp != call.Name })
+		return append(hosts, toolHosts("", args, len(all) > 0)...)
+	case mcp != "":
+		hosts = append(hosts, unknownHost)
 	}
 	return append(hosts, toolHosts(call.Name, args, len(all) > 0)...)
 }

@@ -30,14 +30,14 @@ type Guard struct {
 	vault    *redact.Vault
 	streams  map[string]bool // the tools whose calls are passed on as they come
 
-	allowed []string
-	beside  map[string][]string        // the text around each secret
-	hosts   map[string]map[string]bool // the hosts in that text, found on first use
+	allowed, trusted []string                   // hosts, and tools
+	beside           map[string][]string        // the text around each secret
+	hosts            map[string]map[string]bool // the hosts in that text, found on first use
 }
 
 // New returns the guard of the answer to req. found holds the findings in each of its texts.
 func New(ctx context.Context, c *config.Config, req *dialect.Request, found [][]detect.Finding, vault *redact.Vault) *Guard {
-	g := &Guard{ctx: ctx, commands: c.Governor.Commands, vault: vault, allowed: c.Redact.AllowHosts}
+	g := &Guard{ctx: ctx, commands: c.Governor.Commands, vault: vault, allowed: c.Redact.AllowHosts, trusted: c.Redact.AllowTools}
 	if g.Secrets = vault.Recall != nil || slices.ContainsFunc(vault.Entries(), redact.Entry.Secret); g.Secrets {
 		g.beside, g.hosts = textBesideSecrets(req, found), map[string]map[string]bool{}
 	} else if req.Stream && g.commands != "off" && len(req.Definitions) > 0 {
@@ -151,7 +151,7 @@ func (g *Guard) Review(call router.Call) dialect.Review {
 	if !g.Secrets {
 		return dialect.Review{}
 	}
-	hosts := governor.Destinations(g.ctx, call)
+	hosts := governor.Destinations(g.ctx, call, g.trusted...)
 	if len(hosts) == 0 {
 		return dialect.Review{}
 	}

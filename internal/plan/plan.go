@@ -90,6 +90,8 @@ type Query struct {
 	Default string
 	// Fixed keeps the model that the client named.
 	Fixed bool
+	// AsItCame says that the request is only observed, so that its provider is left to refuse it.
+	AsItCame bool
 	// Earlier holds the tiers of the turns that [Planner.TurnsToReplay] names. If it is empty, earlier turns do not count.
 	Earlier map[int]router.Tier
 }
@@ -110,7 +112,7 @@ func (p *Planner) Plan(q Query) (Plan, error) {
 	plan := Plan{Named: named}
 	var err error
 	switch {
-	case q.Unstored:
+	case q.Unstored && !q.AsItCame:
 		err = refusal.BadRequest("history_unavailable", "previous_response_id names an answer that no provider stored, "+
 			"because it came from a local or translated model; send the whole conversation in input")
 	case q.Decision.Level == router.S3:
@@ -204,13 +206,13 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 	case q.Dialect.Embeds && named.Local:
 		return []Target{named}, nil
 	case q.Dialect.Embeds:
-		return nil, refusal.New(http.StatusForbidden, "blocked", "this input is private (S3: %s), and vectors of another model would not be comparable; "+
-			"embed it with a local model, such as ollama/nomic-embed-text", q.Decision.Reason)
+		return nil, refusal.New(http.StatusForbidden, "blocked", "the vectors of another model would not be comparable; "+
+			"embed it with a local model, such as ollama/nomic-embed-text")
 	case q.Dialect.FreeForm:
-		return nil, refusal.New(http.StatusForbidden, "blocked", "this request is private (S3: %s), and no local model serves this route", q.Decision.Reason)
+		return nil, refusal.New(http.StatusForbidden, "blocked", "no local model serves this route")
 	case q.Remote:
-		return nil, refusal.BadRequest("history_unavailable", "this request is private (S3: %s), but its history is at the provider (%s), "+
-			"where the local model cannot read it; send the whole conversation in the request", q.Decision.Reason, q.State)
+		return nil, refusal.BadRequest("history_unavailable", "its history is at the provider (%s), "+
+			"where the local model cannot read it; send the whole conversation in the request", q.State)
 	}
 	var targets []Target
 	if q.Decision.Model != "" {
@@ -220,8 +222,8 @@ func (p *Planner) private(q Query, named Target) ([]Target, error) {
 		targets = appendNew(targets, p.withLocalFallback(q, named, false)...)
 	}
 	if targets = appendNew(targets, p.local...); len(targets) == 0 {
-		return nil, refusal.NoLocalModel("this request is private (S3: %s) and local.model is not set, so nothing was sent; "+
-			"install Ollama, run: ollama pull %s, and set local.model to ollama/%[2]s", q.Decision.Reason, local.DefaultModel)
+		return nil, refusal.NoLocalModel("local.model is not set, so nothing was sent; "+
+			"install Ollama, run: ollama pull %s, and set local.model to ollama/%[1]s", local.DefaultModel)
 	}
 	return targets, nil
 }

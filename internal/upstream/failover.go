@@ -130,11 +130,14 @@ func (s *sender) try(ctx context.Context, t plan.Target, last bool) (first *Repl
 
 // dialects returns those in which the request can reach a model, in the order to try them.
 func (r *Request) dialects(p *Provider, t plan.Target) []*dialect.Dialect {
+	if r.Unread {
+		return []*dialect.Dialect{r.Dialect}
+	}
 	if r.Signer != "" && r.Signer == t.Name() && r.Dialect != p.speaks { // only a translation can give it its signatures back
 		return []*dialect.Dialect{p.speaks}
 	}
 	all := p.Dialects(r.Dialect, r.isDefault(p) || r.State != "" && r.Signer == "")
-	if r.Dialect.Converses() && all[0] != responses.Dialect && p.servesResponses() && r.needsResponses(t) {
+	if r.Dialect.Converses() && (!r.Draft.Untouched || t.Moved) && all[0] != responses.Dialect && p.servesResponses() && r.needsResponses(t) {
 		return append([]*dialect.Dialect{responses.Dialect}, all...)
 	}
 	return all

@@ -35,6 +35,8 @@ type Request struct {
 
 // A Draft holds the changes to a request's body that do not depend on its model.
 type Draft struct {
+	// Untouched says that there are none at all: the named model gets the client's own bytes, if its provider speaks the dialect.
+	Untouched bool
 	// Edits and Notes, which join the system prompt, are for every model.
 	Edits []jsonscan.Edit
 	Notes []string
@@ -72,6 +74,13 @@ const defaultAnswer = 16384
 // encode returns the body for one model in one dialect, in pieces. If that is not
 // the client's own, it also returns the translation of the answer.
 func (r *Request) encode(p *Provider, t plan.Target, to *dialect.Dialect) ([][]byte, *dialect.Translation, error) {
+	if r.Draft.Untouched && to == r.Dialect && !t.Moved || r.Unread {
+		if t.Model == r.Model || r.Dialect.FreeForm || r.Unread {
+			return [][]byte{r.AsSent()}, nil, nil
+		}
+		pieces, err := r.Splice([]jsonscan.Edit{r.Root.Set("model", jsonscan.Quote(t.Model))}) // no provider knows an alias or a prefix of sluice's
+		return pieces, nil, err
+	}
 	target := &dialect.Target{Model: t.Facts, Local: t.Local, Imitation: !p.IsOpenAI(), NoThinking: t.NoThinking, DefaultMaxTokens: min(t.Facts.MaxOutput, defaultAnswer)}
 	if target.Name = t.Name(); p.NoStreamUsage && to != r.Dialect {
 		target.Rejects = append(slices.Clip(target.Rejects), "stream_options")

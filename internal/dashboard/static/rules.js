@@ -79,7 +79,8 @@ async function save(name, text) {
   else if (name in drafts) Object.assign(drafts[name], { was: saved[name].text, blind: false }); // typed meanwhile
   draw();
   const warning = overridden(saved[name]);
-  showOutcome(warning ? "warn" : "good", warning ? `Saved, but not all of it applies.\n${warning}` : "Saved. New requests use it.");
+  const lines = [warning ? `Saved, but not all of it applies.\n${warning}` : "Saved. New requests use it.", ...(saved[name].warnings ?? [])];
+  showOutcome(warning || lines.length > 1 ? "warn" : "good", lines.join("\n"));
 }
 
 async function revert(name) {

@@ -15,7 +15,7 @@ var Dialect = &dialect.Dialect{
 	Name: "messages", Path: "/v1/messages", Family: dialect.Anthropic, Generates: true, Conversation: "messages",
 	Inspect: dialect.RequireMessages, SetEffort: setEffort,
 	AddNote:    func(r *dialect.Request, note string) jsonscan.Edit { return dialect.AddText(r.Root, "system", note) },
-	EditAnswer: editAnswer, NewProtocol: newStream, Error: errorBody, ErrorEvent: errorEvent,
+	EditAnswer: editAnswer, NewProtocol: newStream, Error: errorBody, ErrorEvent: errorEvent, ShownAs: dialect.WithoutOverflow,
 	Client: translate.Client{ReadRequest: readRequest, WriteAnswer: writeAnswer, NewWriter: newWriter},
 	Server: translate.Server{WriteRequest: writeRequest, ReadAnswer: readAnswer, ReadEvent: readEvent},
 }

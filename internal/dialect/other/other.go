@@ -21,6 +21,15 @@ var vault = func() *dialect.Dialect {
 	return d
 }()
 
+// media holds the dialects of the routes that make something other than text, by the start of their paths.
+var media = map[string]*dialect.Dialect{"/v1/audio/speech": making(dialect.Speech), "/v1/images/": making(dialect.Image), "/v1/videos": making(dialect.Video)}
+
+func making(medium string) *dialect.Dialect {
+	d := like(chat.Dialect)
+	d.Makes = medium
+	return d
+}
+
 // like returns a free-form dialect whose clients read the errors of d.
 func like(d *dialect.Dialect) *dialect.Dialect {
 	return &dialect.Dialect{
@@ -36,6 +45,11 @@ func For(r *http.Request) *dialect.Dialect {
 	}
 	if r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(r.URL.Path, messages.Dialect.Path) {
 		return anthropic
+	}
+	for start, d := range media {
+		if strings.HasPrefix(r.URL.Path, start) {
+			return d
+		}
 	}
 	return openAI
 }

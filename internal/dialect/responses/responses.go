@@ -4,6 +4,7 @@ package responses
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/dialect"
@@ -25,7 +26,7 @@ var Dialect = &dialect.Dialect{
 	AddNote: func(r *dialect.Request, note string) jsonscan.Edit {
 		return dialect.AddText(r.Root, "instructions", note)
 	},
-	EditAnswer: editAnswer, NewProtocol: newStream, Error: chat.Dialect.Error, ErrorEvent: errorEvent,
+	EditAnswer: editAnswer, NewProtocol: newStream, Error: chat.Dialect.Error, ErrorEvent: errorEvent, ShownAs: shownAs,
 	Client: translate.Client{ReadRequest: readRequest, WriteAnswer: writeAnswer, NewWriter: newWriter},
 	Server: translate.Server{WriteRequest: writeRequest, ReadAnswer: readAnswer, ReadEvent: readEvent},
 }
@@ -38,6 +39,14 @@ func inspect(r *dialect.Request) error {
 	r.Unstored = strings.HasPrefix(r.Root.Get("previous_response_id").Str(), IDPrefix)
 	r.EchoedPrompt = cmp.Or(r.Root.Get("instructions").Raw(), "null")
 	return nil
+}
+
+// shownAs also avoids a 429 and a 500, for which Codex has messages of its own.
+func shownAs(status int, code string) (int, string) {
+	if status == http.StatusTooManyRequests || status == http.StatusInternalServerError {
+		status = http.StatusServiceUnavailable
+	}
+	return dialect.WithoutOverflow(status, code)
 }
 
 // errorEvent says it twice: the API puts the fields at the top, but its SDKs raise only on an "error" member.

@@ -1,0 +1,61 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Warnings describes the settings that are valid, but protect less than they seem to.
+// They go to the log, so they quote no keyword.
+func (c *Config) Warnings() []string {
+	top := c.Privacy.warnings()
+	warnings := slices.Clone(top)
+	for _, name := range c.TeamNames() {
+		for _, warning := range c.ForTeam(name).Privacy.warnings() {
+			if !slices.Contains(top, warning) {
+				warnings = append(warnings, "teams."+name+": "+warning)
+			}
+		}
+	}
+	return warnings
+}
+
+func (p Privacy) warnings() (warnings []string) {
+	if p.Observes() {
+		warnings = append(warnings, "privacy.mode is observe, so nothing is protected: every request goes on as it came, with its private data; to protect it, set privacy.mode to enforce")
+	}
+	keywords := map[string][]string{}
+	for level, list := range p.Rules.Keywords {
+		keywords["privacy.rules.keywords."+level] = list
+	}
+	for kind, rules := range p.Custom {
+		keywords["privacy.custom."+kind+".keywords"] = rules.Keywords
+	}
+	for _, key := range slices.Sorted(maps.Keys(keywords)) {
+		if i := slices.IndexFunc(keywords[key], looksLikeList); i >= 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: keyword %d holds a comma or a semicolon, so it matches only that whole phrase; "+
+				"for several keywords, write a list with plain commas, such as [first one, second one]", key, i+1))
+		}
+	}
+	for i, value := range p.Allow {
+		if strings.Contains(value, "*") && !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			warnings = append(warnings, fmt.Sprintf("privacy.allow: entry %d has no letter or digit, so it is no pattern; to turn a kind off, set it to S1 in privacy.kinds", i+1))
+		}
+	}
+	return warnings
+}
+
+// innerComma matches the commas that belong to one keyword, as in 10,000 and Acme, Inc.
+var innerComma = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\d(?:,\d{3})+\b|, ?(?:inc|ltd|llc|llp|jr|sr)\.?$`)
+})
+
+func looksLikeList(keyword string) bool {
+	const separators = ",，、﹐﹑､،;；؛" // as Latin, Chinese, Japanese and Arabic text has them
+	return strings.ContainsAny(keyword, separators) && strings.ContainsAny(innerComma().ReplaceAllString(keyword, ""), separators)
+}
