@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -121,4 +122,10 @@ routers: [{when: 'text contains "forbidden"', block: true}]
 	lacks(t, records[2].Raw, "true")
 	holds(t, log.String(), "teams.pilot: privacy.mode is observe, so nothing is protected")
 	lacks(t, log.String()+string(lines), email)
+}
+
+func serveForTest(t *testing.T, h http.Handler) string {
+	server := httptest.NewServer(h)
+	t.Cleanup(server.Close)
+	return server.URL
 }

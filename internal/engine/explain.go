@@ -19,6 +19,9 @@ func (j *Job) Explain(err error, requestID string) error {
 	if !ok || j.Decision.Level != router.S3 || j.observed != nil {
 		return err
 	}
+	if j.Decision.Block || strings.HasPrefix(cause.Code, "model_not_") { // it would be refused at any level
+		return err
+	}
 	explained, what, ways := *cause, j.Decision.Reason, []string{"send it without the header X-Sluice-Level, or change the router that made it private"}
 	if private := j.keptLocal(); len(private) > 0 {
 		what, ways = j.describe(private), j.waysOut(private)
