@@ -97,7 +97,7 @@ func TestDashboardPagesInChromium(t *testing.T) {
 	chromium := newBrowser(t)
 	for name, test := range map[string]func(*testing.T, browser){
 		"before any traffic": testFirstVisit, "suspended": testSuspendedProxy, "outage": testPagesRecover,
-		"editing": testEditing, "examples": testExamples, "decisions": testDecisions, "playground": testPlayground,
+		"editing": testEditing, "examples": testExamples, "decisions": testDecisions, "playground": testPlayground, "observing": testObserving,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chromium) })
 	}
@@ -263,6 +263,28 @@ func testPlayground(t *testing.T, b browser) {
 	b.click("#allow button")
 	b.shows("#marked", "No value to hide")
 	holds(t, fileText(t, r.file), `allow: ["`+email+`", help@acme.example] # public`)
+}
+
+func testObserving(t *testing.T, b browser) {
+	r := runWith(t, teamsConfig)
+	r.chat("gpt-4o", "Write to "+email)
+	r.chat("gpt-4o", password)
+	r.chat("gpt-4o", "Write to "+email, "Authorization", "Bearer hr-key")
+	b = b.visit(t, r.admin.url)
+	b.shows("#observed", "Would have been hidden1values, in 1 requestsWould have been kept local1")
+	b.shows("#figures", "Values hidden11 requests at S2Kept off the cloud0")
+	b.shows("#recent", "It was sent as it came; it would have stayed local.")
+	b.shows("#teams tbody tr:first-child", "hr 101")
+	b.enter("#shown-team", "hr")
+	b.await(`document.querySelectorAll("#recent tr").length === 1 && document.querySelector("#observed").hidden`)
+	for _, page := range []string{"edit", "config", "playground"} {
+		b.click(`nav [href="#` + page + `"]`)
+		b.shows("#page-"+page, "")
+		b.shows("#observing", "nothing is protected for team sales.")
+	}
+	b.enter("#team", "sales")
+	b.enter("#text", password)
+	b.shows("#verdict", "what enforcing would do.Stays local")
 }
 
 func TestAllowRefusesWhatWouldNotHold(t *testing.T) {

@@ -113,7 +113,7 @@ func (m *metrics) add(r *Record) {
 	if team != "" {
 		m.addTeam(&e, &s, team, model)
 	}
-	if r.Observed {
+	if e.wentUnprotected() {
 		count(m.observed, 1, team, e.wouldHave())
 	}
 }

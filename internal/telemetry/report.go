@@ -75,7 +75,7 @@ func (r *Report) addLine(line []byte) error {
 	r.Clients.add(cmp.Or(e.Client, none), &e)
 	r.Teams.add(cmp.Or(e.Team, none), &e)
 	r.Models.add(cmp.Or(e.Model, none), &e)
-	if e.Observed {
+	if e.wentUnprotected() {
 		for kind, n := range e.Kinds {
 			r.ObservedKinds[kind] += n
 		}

@@ -106,11 +106,12 @@ func TestReportSetsObservedRequestsApart(t *testing.T) {
 		`"team":"sales","observed":true,"level":"S2","redactions":2,"kinds":{"EMAIL":2}`,
 		`"team":"sales","observed":true,"level":"S3","kinds":{"PASSWORD":1}`,
 		`"team":"sales","observed":true,"level":"S1","actions":["blocked"]`,
+		`"team":"sales","observed":true,"level":"S3","kinds":{"PASSWORD":1},"error":"budget_exceeded"`,
 	} {
 		log.WriteString(`{"v":1,"time":"2026-03-02T00:00:00Z","status":200,` + members + "}\n")
 	}
 	text := strings.Join(strings.Fields(reportOf(t, log.String()).String()), " ")
-	for _, want := range []string{"nothing was protected in 3 of 4 requests", "WOULD BLOCK sales 3 1 2 1 1 Found in them: EMAIL 2, PASSWORD 1.", "hr 1 0 0 1 0 1", "sales 3 0 0 0 0 0"} {
+	for _, want := range []string{"nothing was protected in 3 of 5 requests", "WOULD BLOCK sales 3 1 2 1 1 Found in them: EMAIL 2, PASSWORD 1.", "hr 1 0 0 1 0 1", "sales 4 1 0 0 0 0"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in %s", want, text)
 		}

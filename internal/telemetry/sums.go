@@ -42,9 +42,11 @@ func (s *Sums) Add(e *Entry) {
 	if e.Status >= http.StatusBadRequest || e.Error != "" {
 		s.Failed++
 	}
-	if s.Unscanned += e.Unscanned; e.Observed {
+	s.Unscanned += e.Unscanned
+	switch {
+	case e.wentUnprotected():
 		s.Observed.add(e)
-	} else {
+	case !e.Observed:
 		s.addProtection(e)
 	}
 	if e.Tokens != nil {
@@ -106,6 +108,9 @@ func (o *Observed) add(e *Entry) {
 }
 
 const wouldBlock, wouldKeepLocal, wouldHide, wouldPass = "block", "keep_local", "hide", "pass"
+
+// wentUnprotected leaves out the observed requests that were refused all the same, as for a spent budget.
+func (e *Entry) wentUnprotected() bool { return e.Observed && (e.Error == "" || len(e.Sent) > 0) }
 
 // wouldHave says what enforcing would have done with an observed request.
 func (e *Entry) wouldHave() string {

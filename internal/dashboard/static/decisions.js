@@ -6,7 +6,7 @@ import { clock, dollars, words } from "./format.js";
 
 function badges(r) {
   return [
-    r.observed && el("span", "badge warn", "unprotected"),
+    r.observed && r.sent && el("span", "badge warn", "unprotected"),
     ...Object.entries(r.kinds ?? {}).map(([kind, n]) => el("span", "badge none", n > 1 ? `${kind} ×${n}` : kind)),
     ...(r.actions ?? []).map((action) => el("span", "badge bad", (r.observed ? "would be: " : "") + action.replaceAll("_", " ").replace(":", ": "))),
     r.unscanned && el("span", "badge warn", `${r.unscanned} unscanned`),

@@ -73,8 +73,8 @@ function failure({ error, status, failovers, sent = [] }) {
   return status >= 400 && !failovers && sent.length ? `It failed, because ${refusalBy(sent.at(-1))}.` : "";
 }
 
-function observed({ observed, level }, blocked) {
-  if (!observed) return "";
+function observed({ observed, level, sent }, blocked) {
+  if (!observed || !sent) return "";
   const would = blocked ? "it would have been blocked" : { S3: "it would have stayed local", S2: "its values would have been hidden" }[level];
   return `It was sent as it came${would ? `; ${would}` : ""}.`;
 }
