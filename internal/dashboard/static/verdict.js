@@ -20,7 +20,8 @@ function marked(points, { findings, level }) {
   return [...parts, points.slice(at).join("")];
 }
 
-function allowButtons(points, { findings }, allow) {
+function allowButtons(points, { findings, reason }, allow) {
+  if (reason.includes(", withheld")) return []; // a finding is then the whole passage, and allowing that would have no effect
   const values = new Set(findings.map(({ start, end }) => points.slice(start, end).join("")));
   return [...values].filter((value) => value.length <= LONGEST_ALLOWED && !/[\n*]/.test(value)).slice(0, MOST_BUTTONS).map((value) =>
     Object.assign(button(`Allow ${value}`, () => allow(value)), { title: "Saves this value in the config file, and never hides it again" }));
