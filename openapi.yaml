@@ -342,9 +342,9 @@ components:
       description: The process's state.
       content:
         application/json:
-          schema: {type: object, required: [status], properties: {status: {enum: [ok, stopping]}}}
+          schema: {type: object, required: [status], properties: {status: {enum: [ok, stopping]}, store: {enum: [down]}}}
     BadRequest:
-      description: invalid_request, invalid_header, untranslatable, history_unavailable, context_length_exceeded, too_long_for_local_model, local_model_unable, no_model or no_provider.
+      description: invalid_request, invalid_header, untranslatable, history_unavailable, context_length_exceeded, too_long_for_local_model, local_model_unable, no_model, no_provider or ownership_unknown.
       content: &error
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

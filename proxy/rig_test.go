@@ -76,6 +76,7 @@ func newRig(t *testing.T, yaml string, routers ...router.Step) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { server.Close() })
 	r.url = serve(server)
 	return r
 }

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/sluice-proxy/sluice/internal/fakecloud"
 )
 
 func as(key string) []string { return []string{"Authorization", "Bearer " + key} }
@@ -57,4 +59,67 @@ auth: {keys: [{key: a, name: intern, team: hr}, {key: b, name: boss, team: hr}, 
 	equal(t, "intern", r.chat("m", "Hello", as("a")...).StatusCode, http.StatusForbidden)
 	equal(t, "boss", r.chat("m", "Hello", as("b")...).StatusCode, http.StatusOK)
 	equal(t, "a team's own router", r.chat("m", "Hello", as("c")...).Header.Get("X-Sluice-Level"), "S3")
+}
+
+func TestATeamStaysWithinItsModels(t *testing.T) {
+	r := newRig(t, `
+providers: {anthropic: {api_key: k}, openai: {api_key: k}}
+aliases: {fast: openai/gpt-4o-mini, smart: anthropic/claude-sonnet-4-5}
+routing: {rewrite: always, tiers: {SIMPLE: [anthropic/claude-haiku-4-5, openai/gpt-4o-mini]}}
+routers: [{when: 'text contains "redirect"', model: anthropic/claude-haiku-4-5}]
+teams: {hr: {models: ["OpenAI/gpt-4o*"]}, one: {models: smart}}
+auth: {keys: [{key: client-key, team: hr}, {key: one, team: one}]}`)
+	simple := []string{"X-Sluice-Tier", "SIMPLE"}
+	for _, model := range []string{"gpt-4o", "auto", "fast"} {
+		equal(t, model, r.chat(model, "Hello", simple...).Header.Get("X-Sluice-Model"), "openai/gpt-4o-mini")
+	}
+	for _, model := range []string{"gpt-4.1", "smart", "claude-haiku-4-5", "anthropic/openai/gpt-4o", "home/small", ""} {
+		equal(t, model, r.chat(model, "Hello", simple...).get("error.code").Str, "model_not_allowed")
+	}
+	equal(t, "a router's model", r.chat("gpt-4o", "redirect").StatusCode, http.StatusForbidden)
+	equal(t, "another route", r.post("/v1/audio/speech", obj{"model": "tts-1", "input": "Hello"}).StatusCode, http.StatusForbidden)
+	equal(t, "S3", r.chat("gpt-4o", password).Header.Get("X-Sluice-Model"), "home/small")
+	refused := r.post("/v1/messages", dialects["messages"].request("Hello"))
+	equal(t, "Anthropic's form", refused.get("type").Str+" "+refused.get("error.type").Str, "error permission_error")
+
+	list := r.do("GET", "/v1/models", "").get("data.#.id").Raw
+	holds(t, list, "auto", "fast", "openai/gpt-4o-mini")
+	lacks(t, list, "echo", "smart", "claude", "home")
+	equal(t, "one model", r.do("GET", "/v1/models/gpt-4.1", "").StatusCode, http.StatusForbidden)
+	equal(t, "an allowed one", r.do("GET", "/v1/models/gpt-4o", "").StatusCode, http.StatusOK)
+
+	r.openai.Override = raw(500, "application/json", fixed(`{"error":{"message":"down"}}`))
+	equal(t, "failover", r.chat("gpt-4o", "Hello", simple...).StatusCode, 500)
+	equal(t, "what Anthropic got", r.anthropic.Recording(), "")
+	equal(t, "an alias in the list", r.chat("smart", "Hello", as("one")...).StatusCode, http.StatusOK)
+}
+
+func TestAModelWithoutAPriceIsNotFree(t *testing.T) {
+	r := newRig(t, `
+prices: {openai/priced: {input: 1, output: 1}}
+teams: {hr: {monthly_budget: 100}}
+auth: {keys: [{key: client-key, team: hr}, {key: alone, daily_budget: 0.00001}]}`)
+	equal(t, "a team's budget", r.chat("unheard-of", "Hello").get("error.code").Str, "model_not_priced")
+	equal(t, "with a price", r.chat("priced", "Hello").StatusCode, http.StatusOK)
+	equal(t, "answered locally", r.chat("unheard-of", password).StatusCode, http.StatusOK)
+	equal(t, "a key's budget", r.chat("unheard-of", "Hello", as("alone")...).Header.Get("X-Sluice-Price"), "assumed")
+	equal(t, "which it spends", r.chat("unheard-of", "Hello", as("alone")...).get("error.code").Str, "budget_exceeded")
+}
+
+func TestATeamsKeysShareItsLimits(t *testing.T) {
+	r := newRig(t, `
+teams: {slow: {rate_limit: 2}, poor: {monthly_budget: 0.0000001}}
+auth: {keys: [{key: s1, team: slow}, {key: s2, team: slow}, {key: p1, team: poor}, {key: p2, team: poor}]}`)
+	r.openai.Override = raw(200, "application/json", func(fakecloud.Request) string { return `{"choices":[{"message":{"content":"No counts."}}]}` })
+	for _, key := range []string{"s1", "s1", "p1"} {
+		equal(t, key, r.chat("gpt-4o", "Hello", as(key)...).StatusCode, http.StatusOK)
+	}
+	for name, d := range dialects {
+		for key, why := range map[string]string{"s2": "team slow may send 2 requests a minute", "p2": "team poor has spent its monthly budget"} {
+			resp := r.post(d.path, d.request("Hello"), as(key)...)
+			equal(t, name, resp.Status+" "+resp.get("error.type").Str, "429 Too Many Requests rate_limit_error")
+			equal(t, "Retry-After", resp.Header.Get("Retry-After") != "", true)
+			holds(t, resp.get("error.message").Str, why)
+		}
+	}
 }

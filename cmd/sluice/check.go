@@ -22,8 +22,9 @@ func checkCommand() *cobra.Command {
 	flags := addConfigFlags(cmd)
 	lines := cmd.Flags().Bool("jsonl", false, `read {"id","text"} lines from standard input, and write one JSON verdict for each`)
 	file := cmd.Flags().String("file", "", "check this file as an attachment: PDF, Office, mail, zip, text or an image")
+	team := cmd.Flags().String("team", "", "follow this team's rules")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		e, err := flags.engine()
+		e, err := flags.teamEngine(*team)
 		switch {
 		case err != nil:
 			return err

@@ -51,5 +51,15 @@ func (f *configFlags) engine() (*engine.Engine, error) {
 	return engine.New(c, engine.NewProcessState())
 }
 
+// teamEngine returns a team's engine or, for no name, the top level's.
+func (f *configFlags) teamEngine(name string) (*engine.Engine, error) {
+	e, err := f.engine()
+	if err != nil || name == "" {
+		return e, err
+	}
+	name, err = e.Config.TeamOf(name)
+	return e.Team(name), err
+}
+
 // text reads input as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.
 func text(in io.Reader) io.Reader { return transform.NewReader(in, unicode.BOMOverride(transform.Nop)) }

@@ -70,6 +70,7 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 		d.detector(ctx, name, c.Privacy)
 	}
 	d.tesseract(ctx, c)
+	d.store(ctx, c)
 	if c.Local.Model == "" {
 		d.note("local.model is not set, so private (S3) requests are refused")
 	}
@@ -115,6 +116,9 @@ func canListen(c *config.Config) error {
 
 func namedModels(e *engine.Engine) []plan.Target {
 	models := slices.Clone(e.Planner.Configured())
+	for team := range e.Config.Teams {
+		models = append(models, e.Team(team).Planner.Configured()...)
+	}
 	for _, name := range []string{e.Config.Routing.JudgeModel, e.Config.Privacy.DetectorModel} {
 		if name != "" {
 			models = append(models, e.Planner.Target(name))

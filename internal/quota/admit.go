@@ -17,6 +17,11 @@ type demand struct {
 	amount float64
 }
 
+func (d demand) isMet(shared, mayOverdraw bool) bool {
+	room := d.room(shared)
+	return d.limit == 0 || d.amount == 0 || room >= d.amount-rounding || mayOverdraw && d.covers(room)
+}
+
 // take waits until every account has room for its demands, and then calls commit for each, all under the lock.
 func (as Accounts) take(ctx context.Context, demands func(*Account) []demand, commit func(*Account)) error {
 	if len(as) == 0 {
@@ -26,8 +31,10 @@ func (as Accounts) take(ctx context.Context, demands func(*Account) []demand, co
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var timeout <-chan time.Time
-	for {
-		a, unmet := as.firstUnmet(demands)
+	for arrived := l.link.begun; ; {
+		// A request that may cost more than is left here first checks with the store that the other replicas have left anything.
+		mayOverdraw := l.link.confirmed > arrived || l.link.replicas <= 1 || l.link.isDown()
+		a, unmet := as.firstUnmet(demands, mayOverdraw)
 		switch {
 		case a == nil:
 			for _, a := range as {
@@ -49,14 +56,14 @@ func (as Accounts) take(ctx context.Context, demands func(*Account) []demand, co
 }
 
 // firstUnmet returns a demand that cannot be met now, and its account. One that can never be met comes first.
-func (as Accounts) firstUnmet(demands func(*Account) []demand) (account *Account, unmet demand) {
+func (as Accounts) firstUnmet(demands func(*Account) []demand, mayOverdraw bool) (account *Account, unmet demand) {
 	for _, a := range as {
 		a.advance()
 		for _, d := range demands(a) {
 			if d.isSpent() {
 				return a, d
 			}
-			if account == nil && d.amount > 0 && !d.hasRoom(a.ledger.store != nil) {
+			if account == nil && !d.isMet(a.ledger.store != nil, mayOverdraw) {
 				account, unmet = a, d
 			}
 		}
@@ -70,7 +77,7 @@ func (a *Account) await(ctx context.Context, d demand, timeout <-chan time.Time)
 		a.changed = make(chan struct{})
 	}
 	changed := a.changed
-	d.wanted += d.amount
+	d.wanted, d.next = d.wanted+d.amount, d.amount
 	a.ledger.mu.Unlock()
 	timedOut := false
 	select {
@@ -81,7 +88,10 @@ func (a *Account) await(ctx context.Context, d demand, timeout <-chan time.Time)
 		err = ctx.Err()
 	}
 	a.ledger.mu.Lock()
-	if d.wanted = max(d.wanted-d.amount, 0); timedOut {
+	if d.wanted -= d.amount; d.wanted < 1e-9 {
+		d.wanted = 0 // whatever rounding has left
+	}
+	if timedOut {
 		return a.busy(d.counter)
 	}
 	return err

@@ -45,8 +45,8 @@ type counter struct {
 	// ceiling is what own and reserved may add up to under the replica's lease. leased says that the store has set it.
 	ceiling float64
 	leased  bool
-	// wanted is what the waiting requests need.
-	wanted float64
+	// wanted is what the waiting requests need, and next what the latest of them needs.
+	wanted, next float64
 }
 
 // rounding is less than any real amount, and more than the error in a sum of them.
@@ -94,14 +94,14 @@ func (c *counter) covers(room float64) bool {
 // isSpent reports whether the limit is reached, whatever becomes of the requests under way.
 func (c *counter) isSpent() bool { return c.limit > 0 && !c.covers(c.limit-c.used) }
 
-// hasRoom reports whether this replica may take a request now.
-func (c *counter) hasRoom(shared bool) bool {
+// room returns how much this replica may take now.
+func (c *counter) room(shared bool) float64 {
 	room := c.limit - c.used - c.reserved
 	// A rate that the store has never answered for is this replica's own, as it would be without a store.
 	if shared && (c.leased || c.span != minute) {
 		room = min(room, c.ceiling-c.own-c.reserved)
 	}
-	return c.limit == 0 || c.covers(room)
+	return room
 }
 
 // leasedPart is how much of a limit's remainder the replicas lease ahead of need. It is large, because

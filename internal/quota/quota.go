@@ -148,6 +148,9 @@ func (h *Hold) Settle(dollars float64) {
 		if h.estimate > 0 {
 			a.misjudged = max(1, a.misjudged*forgetting, dollars/h.estimate)
 		}
+		if a.changed != nil { // the waiting requests may need a new lease
+			l.link.syncSoon()
+		}
 		a.wake()
 	}
 }

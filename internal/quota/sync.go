@@ -24,6 +24,8 @@ const (
 type link struct {
 	replica  string
 	replicas int // running at the last sync; 0 before the first
+	// begun counts the syncs that have read the counters, and confirmed is the number of the latest that was committed.
+	begun, confirmed int
 	// failed and recovered are the start and the end of the latest outage.
 	failed, recovered, reminded time.Time
 
@@ -110,6 +112,7 @@ func (l *Ledger) sync(leaving bool) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		replicas = turn.Replicas
+		l.link.begun++
 		for _, a := range l.accounts {
 			a.advance()
 			for _, c := range a.counters() {
@@ -123,7 +126,7 @@ func (l *Ledger) sync(leaving bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.noteOutcome(err); err == nil {
-		l.link.replicas = replicas
+		l.link.replicas, l.link.confirmed = replicas, l.link.begun
 		for _, r := range renewals {
 			r.apply()
 		}
@@ -157,7 +160,11 @@ func (c *counter) renew(turn *store.Turn, account string) renewal {
 		free := c.whole(c.limit - used - stored.Others.Granted)
 		granted = max(min(c.reserved+max(usual, c.wanted), free), 0)
 	}
-	if lease := (store.Lease{Reported: c.own, Reserved: c.reserved, Granted: max(granted, c.reserved)}); lease != old {
+	lease := store.Lease{Reported: c.own, Reserved: c.reserved, Granted: max(granted, c.reserved)}
+	if c.wanted > 0 && c.covers(granted-c.reserved) { // a waiting request is about to start, and may cost more than is granted
+		lease.Granted = max(granted, c.reserved+c.next)
+	}
+	if lease != old {
 		turn.SetLease(name, lease)
 	}
 	// What is given back may go to another replica as soon as this commits, so it is out of reach from now on.

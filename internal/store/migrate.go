@@ -40,6 +40,15 @@ func (s *Store) Ready(ctx context.Context) error {
 	return nil
 }
 
+// Probe reports whether Ready would work, and changes nothing. An upgrade would lock older replicas out.
+func (s *Store) Probe(ctx context.Context) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.migrate(ctx, tx), tx.Rollback())
+}
+
 func isBusy(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
