@@ -2,12 +2,13 @@ package detect
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sluice-proxy/sluice/detect/internal/words"
 )
 
 // FullNames returns a detector of a known given name and a second word with a capital, unless they name somebody
-// famous, a place or a product.
+// famous, a place or a product. A family name alone counts after a form of address such as Mrs.
 //
 // [Builtin] goes by the words around a name, and may take "What happened with Sierra Valenzuela?" for a question about
 // a public figure. This one goes by the name alone, so it agrees with itself between a document and a question about it.
@@ -16,11 +17,16 @@ func FullNames() Detector { return fullNames{} }
 
 type fullNames struct{}
 
+var formsOfAddress = []string{"Mr ", "Mr. ", "Mrs ", "Mrs. ", "Ms ", "Ms. ", "Mme ", "Sra. ", "Sig. ", "Mevr. ", "Dhr. "}
+
 func (fullNames) Detect(ctx context.Context, text string) (found []Finding, err error) {
 	words.Embedded.Scan(text, func(w *words.Window) {
 		for i := w.From; i < min(w.To, len(w.Tokens)-1); i++ {
-			if given, family := &w.Tokens[i], &w.Tokens[i+1]; isFullName(given, family) {
-				found = append(found, Finding{Kind: Person, Start: given.Start, End: family.End, Rule: "full-name"})
+			first, family := &w.Tokens[i], &w.Tokens[i+1]
+			if isFullName(first, family) {
+				found = append(found, Finding{Kind: Person, Start: first.Start, End: family.End, Rule: "full-name"})
+			} else if family.Shape == words.Capital && family.Phrase&words.InFamous == 0 && slices.Contains(formsOfAddress, text[first.Start:family.Start]) {
+				found = append(found, Finding{Kind: Person, Start: family.Start, End: family.End, Rule: "full-name"})
 			}
 		}
 	})

@@ -10,6 +10,7 @@ func TestFullNamesGoByTheNameAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		"What happened with Stephen Oshodi?":    "Stephen Oshodi",
 		"Was ist mit Albrecht Zimmer passiert?": "Albrecht Zimmer",
+		"Did Mr. or Ms. Holland call?":          "Holland",
 		"Who was Margaret Thatcher?":            "",
 		"You are Claude Opus, in San Francisco": "",
 		"Will Python Replace Java In March?":    "",

@@ -12,6 +12,8 @@ import sys
 import threading
 import time
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import torch
@@ -20,6 +22,7 @@ from transformers import AutoModel, AutoTokenizer
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PEOPLE, BATCH, TOP = 300, 64, 5
+KEYS = ["first key", "second key", "third key"]
 LOCALES = ["en_US", "en_GB", "en_IN", "de_DE", "es_ES", "fr_FR", "it_IT", "en_NG"]
 DOCUMENTS = [
     "{name} reported that the {thing} arrived damaged and asked for a replacement.",
@@ -73,14 +76,35 @@ def invent_people() -> list[tuple[str, str]]:
     return [(given, family) for family, given in people.items()]
 
 
-def measure(label: str, url: str, people: list[tuple[str, str]], documents: list[str]) -> None:
+def measure(url: str, people: list[tuple[str, str]], documents: list[str]) -> torch.Tensor:
+    """For each kind of query, how often the person's document is the first hit, and among the first TOP."""
     index, scores = embed(url, documents), []
     for kind, query in QUERIES.items():
         texts = [query.format(given=given, family=family) for given, family in people]
         hits = (embed(url, [t.lower() for t in texts] if kind == "lower case" else texts) @ index.T).topk(TOP).indices
         right = hits == torch.arange(len(people))[:, None]
-        scores.append(f"{kind}: first {right[:, 0].float().mean():.1%}, top {TOP} {right.any(1).float().mean():.1%}")
-    print(f"{label:9}", "; ".join(scores))
+        scores.append([right[:, 0].float().mean(), right.any(1).float().mean()])
+    return torch.tensor(scores)
+
+
+def show(label: str, scores: torch.Tensor) -> None:
+    for kind, (first, top) in zip(QUERIES, scores, strict=True):
+        print(f"{label:9} {kind:12} first {first:.1%}, top {TOP} {top:.1%}")
+
+
+@contextmanager
+def sluice(provider: str, style: str, key: str) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    settings = {"LISTEN": address, "ADMIN__LISTEN": "127.0.0.1:0", "PROVIDERS__OPENAI__BASE_URL": provider}
+    settings |= {"REDACT__STYLE": style, "REDACT__KEY": key}
+    environment = {"SLUICE_" + name: value for name, value in settings.items()}
+    with subprocess.Popen([sys.argv[1], "serve"], env=environment, stderr=subprocess.DEVNULL) as process:
+        try:
+            time.sleep(2)
+            yield f"http://{address}/v1"
+        finally:
+            process.terminate()
 
 
 def main() -> None:
@@ -90,19 +114,13 @@ def main() -> None:
     provider = HTTPServer(("127.0.0.1", 0), Provider)
     threading.Thread(target=provider.serve_forever, daemon=True).start()
     direct = f"http://127.0.0.1:{provider.server_port}/v1"
-    measure("original", direct, people, documents)
+    show("original", measure(direct, people, documents))
     for style in ("marker", "natural"):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            address = f"127.0.0.1:{free.getsockname()[1]}"
-        settings = {"LISTEN": address, "ADMIN__LISTEN": "127.0.0.1:0", "PROVIDERS__OPENAI__BASE_URL": direct}
-        settings |= {"REDACT__STYLE": style, "REDACT__KEY": "measurement"}
-        environment = {"SLUICE_" + key: value for key, value in settings.items()}
-        with subprocess.Popen([sys.argv[1], "serve"], env=environment, stderr=subprocess.DEVNULL) as sluice:
-            try:
-                time.sleep(2)
-                measure(style, f"http://{address}/v1", people, documents)
-            finally:
-                sluice.terminate()
+        runs = []
+        for key in KEYS:
+            with sluice(direct, style, key) as url:
+                runs.append(measure(url, people, documents))
+        show(style, torch.stack(runs).mean(0))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ package standin
 import (
 	_ "embed"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -47,10 +48,14 @@ func invent(dice *rand.PCG, poolName string) string {
 		for _, choices := range pools()[poolName] {
 			made += strings.TrimPrefix(choices[roll(dice, len(choices))], "-")
 		}
-		if !taken()[made] && !stutters(made) {
+		if !taken()[made] && !stutters(made) && !isRude(made) {
 			return made
 		}
 	}
+}
+
+func isRude(word string) bool {
+	return slices.ContainsFunc(pools()["rude"][0], func(start string) bool { return strings.HasPrefix(word, start) })
 }
 
 // stutters reports whether a word has the same two Latin letters twice, or one three times in a row: Bowowwick, Cressstrom.

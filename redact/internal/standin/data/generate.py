@@ -71,7 +71,7 @@ def roles() -> dict[str, str]:
 def made_up() -> Iterator[str]:
     for block in (HERE / "pools.txt").read_text().split("\n\n"):
         lines = [line for line in block.splitlines() if not line.startswith("#")]
-        parts = [[part.strip("-") for part in line.split()] for line in lines[1:]]
+        parts = [{part.strip("-") for part in line.split()} for line in lines[1:]]
         if len(parts) > 1:
             yield from ("".join(word) for word in itertools.product(*parts))
 
