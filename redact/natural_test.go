@@ -158,11 +158,11 @@ func TestOrdinalsFollowTheDay(t *testing.T) {
 		if ending == "" {
 			ending = "th"
 		}
-		v, real := naturalVault(), time.Date(1987, 3, day, 0, 0, 0, 0, time.UTC)
+		v, actual := naturalVault(), time.Date(1987, 3, day, 0, 0, 0, 0, time.UTC)
 		written := fmt.Sprintf("%d%s of March 1987", day, ending)
 		hidden := standIn(v, detect.DOB, written)
-		moved, err := time.Parse(time.DateOnly, standIn(v, detect.DOB, real.Format(time.DateOnly)))
-		if by := moved.Sub(real).Abs(); err != nil || by == 0 || by > 10*24*time.Hour || v.Restore(hidden) != written || !strings.HasPrefix(hidden, fmt.Sprint(moved.Day())) {
+		moved, err := time.Parse(time.DateOnly, standIn(v, detect.DOB, actual.Format(time.DateOnly)))
+		if by := moved.Sub(actual).Abs(); err != nil || by == 0 || by > 10*24*time.Hour || v.Restore(hidden) != written || !strings.HasPrefix(hidden, fmt.Sprint(moved.Day())) {
 			t.Errorf("%s became %s and %s: %v", written, hidden, moved, err)
 		}
 	}

@@ -29,12 +29,12 @@ func (t *Table) birthDate(text string) (string, bool) {
 	if len(readings) != 1 || readings[0].year >= firstRecentYear || strings.ContainsFunc(text[c.at:], isDigit) {
 		return "", false
 	}
-	real := readings[0]
-	s := t.swapFor(real.String(), func() swap { return swap{form: day, standIn: t.move(real.date).String()} })
+	actual := readings[0]
+	s := t.swapFor(actual.String(), func() swap { return swap{form: day, standIn: t.move(actual.date).String()} })
 	if s == nil {
 		return "", false
 	}
-	return text[:real.dayStart] + real.writeDay(text, s.standIn) + text[real.dayEnd:], true
+	return text[:actual.dayStart] + actual.writeDay(text, s.standIn) + text[actual.dayEnd:], true
 }
 
 // move turns a stretch of days like a ring, so that no two dates meet. Within a stretch, days have

@@ -48,12 +48,12 @@ func cutSuffix(part string) (name, suffix string) {
 }
 
 // name returns the stand-in for one word of a name.
-func (t *Table) name(real string, vague bool) (string, bool) {
-	script := scriptOfWord(real)
+func (t *Table) name(actual string, vague bool) (string, bool) {
+	script := scriptOfWord(actual)
 	if script == han || script == hangul {
-		return t.unspacedName(real, script)
+		return t.unspacedName(actual, script)
 	}
-	root, ending, how := t.decline(real, script)
+	root, ending, how := t.decline(actual, script)
 	if how == nil {
 		return "", false
 	}

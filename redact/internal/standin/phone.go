@@ -32,7 +32,7 @@ func (t *Table) phone(number string) (string, bool) {
 			}
 			made[i] = byte('0' + lowest + roll(dice, 10-lowest))
 		}
-		return swap{form: digits, real: national, standIn: string(made)}
+		return swap{form: digits, actual: national, standIn: string(made)}
 	})
 	if s == nil {
 		return "", false

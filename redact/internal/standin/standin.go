@@ -44,8 +44,8 @@ type value struct {
 
 // A swap is one piece of a value, and its stand-in.
 type swap struct {
-	form          form
-	real, standIn string
+	form            form
+	actual, standIn string
 	// spelled holds a word's real spelling for each letter case in which its stand-in went out.
 	spelled [letterCases]string
 	// endings may follow the word. They pass through unchanged, unless dropsEndings.
@@ -70,7 +70,7 @@ type form int
 const (
 	word   form = iota // letter for letter, in any letter case
 	digits             // with any separators between them
-	day                // a whole date in any format; real and standIn are as in ISO 8601
+	day                // a whole date in any format; actual and standIn are as in ISO 8601
 )
 
 // New returns an empty table. hash must be keyed, and return at least 16 bytes.
@@ -104,8 +104,8 @@ func (t *Table) Hide(kind detect.Kind, text string) (standIn string, ok bool) {
 }
 
 // dice returns random numbers that depend on the key, the topic and the real piece alone.
-func (t *Table) dice(topic, real string) *rand.PCG {
-	sum := t.hash("stand-in\x00" + topic + "\x00" + real)
+func (t *Table) dice(topic, actual string) *rand.PCG {
+	sum := t.hash("stand-in\x00" + topic + "\x00" + actual)
 	return rand.NewPCG(binary.BigEndian.Uint64(sum), binary.BigEndian.Uint64(sum[8:]))
 }
 
@@ -113,18 +113,18 @@ func (t *Table) dice(topic, real string) *rand.PCG {
 func roll(dice *rand.PCG, n int) int { return int(dice.Uint64() % uint64(n)) }
 
 // swapFor returns the swap of a real piece, and has invent make it if it is new. It is nil if the piece cannot have one.
-func (t *Table) swapFor(real string, invent func() swap) *swap {
-	key := fold(real)
+func (t *Table) swapFor(actual string, invent func() swap) *swap {
+	key := fold(actual)
 	s := t.byKey[key]
 	if s == nil {
 		if len(t.swaps) >= maxSwaps {
 			return nil
 		}
 		s = new(invent())
-		s.real, s.from, s.order = cmp.Or(s.real, real), t.hiding, t.Order
+		s.actual, s.from, s.order = cmp.Or(s.actual, actual), t.hiding, t.Order
 		// The first to have a stand-in keeps it, so that earlier turns go out as they did before.
-		s.withdrawn = fold(s.standIn) == fold(s.real) || t.standIns.add(s.standIn, s) != nil
-		t.reals.add(s.real, s)
+		s.withdrawn = fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
+		t.reals.add(s.actual, s)
 		t.swaps, t.byKey[key] = append(t.swaps, s), s
 	}
 	if s.withdrawn {
@@ -133,21 +133,21 @@ func (t *Table) swapFor(real string, invent func() swap) *swap {
 	return s
 }
 
-// spell returns the stand-in in the letter case of real. It fails if that case stands for another spelling already,
+// spell returns the stand-in in the letter case of actual. It fails if that case stands for another spelling already,
 // as Mcdonald would after McDonald.
-func (s *swap) spell(real string) (string, bool) {
+func (s *swap) spell(actual string) (string, bool) {
 	if s == nil {
 		return "", false
 	}
 	standIn := s.standIn
-	if hasCase(real) {
-		standIn = caseOf(real).apply(standIn)
+	if hasCase(actual) {
+		standIn = caseOf(actual).apply(standIn)
 	}
 	spelled := &s.spelled[caseOf(standIn)]
 	if *spelled == "" {
-		*spelled = real
+		*spelled = actual
 	}
-	return standIn, *spelled == real
+	return standIn, *spelled == actual
 }
 
 // realIn returns the real word for a stand-in that is written in a letter case.
@@ -158,9 +158,9 @@ func (s *swap) realIn(c letterCase) string {
 	case s.spelled[mixed] != "" && c != mixed:
 		return c.apply(s.spelled[mixed])
 	case c == mixed:
-		return c.apply(strings.ToLower(s.real))
+		return c.apply(strings.ToLower(s.actual))
 	}
-	return c.apply(s.real)
+	return c.apply(s.actual)
 }
 
 // Avoid withdraws the stand-ins that text, which stands at t.Order, already holds with another meaning.

@@ -20,7 +20,7 @@ type Way struct {
 	// Escape, if set, says that the text is source code, and writes a value for it.
 	Escape func(string) string
 	// Restored, if set, is called with each piece that is telling enough to be looked for again.
-	Restored func(kind detect.Kind, real, standIn string)
+	Restored func(kind detect.Kind, actual, standIn string)
 }
 
 // Holding reports whether the stream has kept text back.
@@ -43,15 +43,15 @@ func (s *Stream) Push(piece string, final bool, way Way) string {
 			s.step(c)
 			continue
 		}
-		real, end := m.restore(c)
+		actual, end := m.restore(c)
 		if way.Restored != nil && !m.swap.vague {
-			way.Restored(m.swap.from.kind, real+c.plain(end, m.after), c.plain(start, m.after))
+			way.Restored(m.swap.from.kind, actual+c.plain(end, m.after), c.plain(start, m.after))
 		}
 		if way.Escape != nil {
-			real = way.Escape(real)
+			actual = way.Escape(actual)
 		}
 		out.WriteString(c.text[copied:start])
-		out.WriteString(real)
+		out.WriteString(actual)
 		for copied = end; c.at < m.after; {
 			s.step(c)
 		}
@@ -76,19 +76,19 @@ func (w Way) read(c *cursor, before rune) (m match) {
 }
 
 // restore returns the real text for a stand-in, and up to where it replaces the text.
-func (m match) restore(c *cursor) (real string, end int) {
+func (m match) restore(c *cursor) (actual string, end int) {
 	written := c.plain(m.start, m.end)
 	switch r := m.reading; m.swap.form {
 	case digits:
-		return withLastDigits(written, m.swap.real), m.end
+		return withLastDigits(written, m.swap.actual), m.end
 	case day:
-		return c.plain(m.start, r.dayStart) + r.writeDay(c.text, m.swap.real) + c.plain(r.dayEnd, m.end), m.end
+		return c.plain(m.start, r.dayStart) + r.writeDay(c.text, m.swap.actual) + c.plain(r.dayEnd, m.end), m.end
 	}
-	real = m.swap.realIn(caseOf(written))
+	actual = m.swap.realIn(caseOf(written))
 	if m.swap.dropsEndings && !strings.EqualFold(c.plain(m.end, m.after), "s") {
-		return real, m.after
+		return actual, m.after
 	}
-	return real, m.end
+	return actual, m.end
 }
 
 // MayRestore reports whether a whole text, or with escaped its JSON source, holds a stand-in.
