@@ -1,11 +1,14 @@
 package proxy_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/sluice-proxy/sluice/proxy"
@@ -27,9 +30,16 @@ func TestTheDocsConfigExamplesRun(t *testing.T) {
 			}
 			env := []string{"SLUICE_REDACT__KEY=k"}
 			for _, name := range regexp.MustCompile(`key_env: (\w+)`).FindAllSubmatch(block[1], -1) {
-				env = append(env, fmt.Sprintf("%s=a-key", name[1]))
+				env = append(env, fmt.Sprintf("%s=key-of-%[1]s", name[1]))
 			}
-			if _, err := proxy.New(proxy.Options{ConfigFile: file, Env: env, Log: io.Discard}); err != nil {
+			server, err := proxy.New(proxy.Options{ConfigFile: file, Env: env, Log: io.Discard})
+			if err == nil {
+				err = server.Close()
+			}
+			if missing, ok := errors.AsType[*fs.PathError](err); ok && strings.Contains(missing.Path, "kubernetes.io") {
+				continue // only a pod has that file
+			}
+			if err != nil {
 				t.Errorf("%s, example %d: %v", page, i+1, err)
 			}
 		}
