@@ -36,5 +36,5 @@ func (x *exchange) prepareToSend() (*engine.Job, error) {
 // limitsWhatIsAsked reports whether the caller's models, objects or spending are limited. Those limits
 // hold in every mode, and a body that sluice cannot read would slip past them.
 func (x *exchange) limitsWhatIsAsked() bool {
-	return x.caller.who != nil && (x.owners != nil || len(x.snapshot.Config.Teams) > 0 || x.caller.account.hasBudget)
+	return x.caller.who != nil && (x.owners != nil || len(x.snapshot.Config.Teams) > 0 || x.caller.hasBudget)
 }

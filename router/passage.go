@@ -54,9 +54,10 @@ func isDocument(f detect.Finding) bool {
 func passages(text string, private, all []detect.Finding) []detect.Finding {
 	paragraphs, sentences := cut(text, paragraphEnd()), cut(text, sentenceEnd())
 	var apart []bool
+	var document span // the latest; a long one is found many times
 	widened := make([]detect.Finding, 0, len(private))
 	for _, f := range private {
-		if n := len(widened); n > 0 && widened[n-1].Kind == f.Kind && widened[n-1].Start <= f.Start && f.End <= widened[n-1].End && isDocument(f) {
+		if document.start <= f.Start && f.End <= document.end && isDocument(f) {
 			continue
 		}
 		pieces := paragraphs
@@ -71,6 +72,7 @@ func passages(text string, private, all []detect.Finding) []detect.Finding {
 			}
 			from, to = documentAround(text, paragraphs, apart, from, to, all)
 			f.Start, f.End = paragraphs[from].start, paragraphs[to-1].end
+			document = span{f.Start, f.End}
 		case !slices.Contains(valueKinds, f.Kind) && isHeading(text, f):
 			f.Start, f.End = 0, len(text)
 		default:

@@ -134,6 +134,7 @@ func TestS3GoesToOllama(t *testing.T) {
 				t.Errorf("%+v for %+v", o, questions[i])
 			}
 		}
+		s.expect(t, "gpt-4o", private, http.StatusOK, `"model":"ollama/smollm2"`)
 		s.cloudHeardNothing(t)
 	})
 }

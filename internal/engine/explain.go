@@ -46,17 +46,21 @@ func LocalFailure(model string, status int, message string) error {
 
 // keptLocal returns the findings that make the request S3.
 func (j *Job) keptLocal() []router.Finding {
+	leftBehind := map[int]bool{}
+	for _, turn := range j.Decision.PrivateTurns {
+		leftBehind[turn] = true
+	}
 	return slices.DeleteFunc(slices.Clone(j.Decision.Private), func(f router.Finding) bool {
 		t := &j.Request.Texts[f.Text]
-		return t.Withhold != 0 || slices.Contains(j.Decision.PrivateTurns, t.Turn)
+		return t.Withhold != 0 || leftBehind[t.Turn]
 	})
 }
 
 func (j *Job) describe(private []router.Finding) string {
-	const most = 3
+	const most, mostRead = 3, 64
 	var parts []string
 	files := j.filesByText()
-	for _, f := range private {
+	for _, f := range private[:min(len(private), mostRead)] {
 		part := strings.TrimSpace(fmt.Sprintf("%s by %s in %s", f.Kind, f.Rule, j.where(f.Text, files[f.Text])))
 		if part = strings.TrimPrefix(part, "by "); slices.Contains(parts, part) {
 			continue

@@ -36,7 +36,7 @@ func (e *Engine) Observe(ctx context.Context, req *dialect.Request, client Clien
 	})
 	if enforced == nil || enforced.Refusal != nil {
 		job.Tally.note("blocked")
-		return job, nil
+		return job, nil //nolint:nilerr // the refusal is only recorded
 	}
 	first := enforced.Plan.Targets[0]
 	if job.observed.redactions = enforced.Redactions(first); job.Decision.Level < router.S3 && first.Moved && job.Plan.Named.Model != plan.Auto {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/dialect"
@@ -146,20 +147,22 @@ func (j *Job) Withheld() (count int, messages []int) {
 
 // cloudText returns Texts[i] as the cloud gets it. noun is what a notice calls it.
 func (j *Job) cloudText(i int, noun string) string {
-	text, at, out := j.Request.Texts[i].Value, 0, ""
-	upTo := func(end int) string {
+	var out strings.Builder
+	text, values, at := j.Request.Texts[i].Value, j.Findings[i], 0
+	writeUpTo := func(end int) {
 		var within []detect.Finding
-		for _, f := range j.Findings[i] {
-			if f.Start >= at && f.End <= end {
-				f.Start, f.End = f.Start-at, f.End-at
-				within = append(within, f)
-			}
+		for ; len(values) > 0 && values[0].End <= end; values = values[1:] {
+			f := values[0]
+			f.Start, f.End = f.Start-at, f.End-at
+			within = append(within, f)
 		}
-		return j.Vault.Redact(text[at:end], within)
+		out.WriteString(j.Vault.Redact(text[at:end], within))
 	}
 	for _, f := range j.withheld[i] {
-		out += upTo(f.Start) + notice(noun, f)
+		writeUpTo(f.Start)
+		out.WriteString(notice(noun, f))
 		at = f.End
 	}
-	return out + upTo(len(text))
+	writeUpTo(len(text))
+	return out.String()
 }
