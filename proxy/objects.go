@@ -35,8 +35,14 @@ func (x *exchange) checkObjects(req *dialect.Request, body []byte) error {
 	if o.batchCost, err = o.owner.Check(x.r.Context(), use); err != nil {
 		return err
 	}
+	provider := x.Planner.DefaultProvider(x.dialect.Family)
+	if req.Model == "" && use.Draws() { // the provider would pick a model
+		if err := x.Planner.Permit(x.Planner.Target(provider + "/")); err != nil {
+			return err
+		}
+	}
 	for _, request := range use.Batch {
-		model := x.Planner.Target(x.Planner.DefaultProvider(x.dialect.Family) + "/" + request.Get("model").Str())
+		model := x.Planner.Target(provider + "/" + request.Get("model").Str())
 		if err := x.Planner.Permit(model); err != nil {
 			return err
 		}

@@ -78,6 +78,8 @@ auth: {keys: [{key: client-key, team: hr}, {key: one, team: one}]}`)
 	}
 	equal(t, "a router's model", r.chat("gpt-4o", "redirect").StatusCode, http.StatusForbidden)
 	equal(t, "another route", r.post("/v1/audio/speech", obj{"model": "tts-1", "input": "Hello"}).StatusCode, http.StatusForbidden)
+	equal(t, "the provider's choice", r.post("/v1/images/generations", obj{"prompt": "A cat"}).StatusCode, http.StatusForbidden)
+	equal(t, "the provider's own fallback", r.post(chatPath, obj{"model": "gpt-4o", "models": list{"o3"}, "messages": list{user("Hello")}}).StatusCode, http.StatusForbidden)
 	equal(t, "S3", r.chat("gpt-4o", password).Header.Get("X-Sluice-Model"), "home/small")
 	refused := r.post("/v1/messages", dialects["messages"].request("Hello"))
 	equal(t, "Anthropic's form", refused.get("type").Str+" "+refused.get("error.type").Str, "error permission_error")

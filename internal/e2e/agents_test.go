@@ -111,6 +111,20 @@ func TestAnAgentsDefaultModelHasAPrice(t *testing.T) {
 	})
 }
 
+func TestAnAgentWorksInATeamWithABudget(t *testing.T) {
+	eachAgent(t, func(t *testing.T, a agent) {
+		dir := t.TempDir()
+		path := writeFile(t, filepath.Join(dir, "notes.txt"), "Buy milk.\n")
+		// Without a store, anything that sluice took for an object at the provider would be refused.
+		s := start(t, setup{
+			cloud: inTurn(func(fakecloud.Request) fakecloud.Reply { return a.read(path) }),
+			set:   settings{"teams.dev.daily_budget": 5, "auth.keys": []settings{{"key": clientKey, "team": "dev"}}},
+		})
+		holds(t, "the agent's output", string(output(t, a.command(t, s, dir, "Read notes.txt"))), "Done.")
+		holds(t, "the recording", s.Recording(), "Buy milk.")
+	})
+}
+
 func TestAnAgentWritesBackWhatItRead(t *testing.T) {
 	token, keyLine := "ghp_"+strings.Repeat("x7Kq2mVb9ZtR", 3), "MC4CAQAwBQYDK2VwBCIEI"+"Jr8hV3kQm5ZtW1xYc7NbL0aPd2sFg9uEo4iTy6wKqXz"
 	const escaped = `p4\\ss\"w0rd-Zq81`

@@ -90,6 +90,15 @@ func (c *company) ask(replica int, team string) bool {
 	return status == http.StatusOK
 }
 
+// askUntilRefused gives up well past any budget here, so that a limit that does not hold fails quickly.
+func (c *company) askUntilRefused(replica int, team string) {
+	for range 300 {
+		if !c.ask(replica, team) {
+			return
+		}
+	}
+}
+
 func atOnce(n int, do func(i int)) {
 	var all sync.WaitGroup
 	for i := range n {
@@ -132,12 +141,10 @@ func TestLimitsHoldOnThreeReplicas(t *testing.T) {
 	})
 	for team, budget := range map[string]float64{"burst": 0.10, "large": 3.005} {
 		atOnce(500, func(i int) { c.ask(i, team) })
-		for i := 0; c.ask(i, team); i++ { // on a slow machine, some gave up waiting
-		}
+		c.askUntilRefused(0, team) // on a slow machine, some gave up waiting
 		c.checkSpent(team, budget)
 	}
-	for c.ask(0, "skewed") { // one replica gets what the idle ones had leased
-	}
+	c.askUntilRefused(0, "skewed") // one replica gets what the idle ones had leased
 	c.checkSpent("skewed", 0.5)
 	for i := range 6 {
 		c.ask(i, "tiny")
@@ -237,7 +244,6 @@ func TestABudgetSurvivesAKill(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.replicas[0] = start(t, c.setup)
-	for c.ask(0, "hr") {
-	}
+	c.askUntilRefused(0, "hr")
 	c.checkSpent("hr", 0.25)
 }

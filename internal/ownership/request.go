@@ -27,7 +27,11 @@ type Use struct {
 	isFreeForm bool
 	// isDownload says that the answer is a file's content, and listsItems that it lists a conversation's or a response's items.
 	isDownload, listsItems bool
+	draws                  bool
 }
+
+// Draws reports whether the request asks for a picture or a video, for which it need not name a model.
+func (u *Use) Draws() bool { return u.draws }
 
 // RunsBatch reports whether the request starts a batch, unlike one that only uploads its file.
 func (u *Use) RunsBatch() bool { return u.makes == batches || u.makes == "messages/batches" }

@@ -41,6 +41,7 @@ func (u *Use) readPath(method, path string) error {
 	if strings.ContainsAny(path, `\%;`) || slices.ContainsFunc(segments, func(s string) bool { return strings.Trim(s, ". ") == "" }) {
 		return errNotYours
 	}
+	u.draws = method == http.MethodPost && (segments[0] == "images" || path == "videos")
 	if slices.Contains(actions, path) && method == http.MethodPost || segments[0] == "models" && method == http.MethodGet {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/dialect"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/router"
 )
@@ -81,10 +83,27 @@ func (p *Planner) Offers(provider, model string) bool {
 	return t.Model == Auto || p.fence.allows(t)
 }
 
+// furtherModels returns the models that a request has its provider use beside the named one: as fallbacks, or for a tool.
+func furtherModels(root jsonscan.Value) (models []string) {
+	for _, list := range [...]string{"models", "fallbacks", "tools"} {
+		for entry := range root.Get(list).All() {
+			if model := cmp.Or(entry.Str(), entry.Get("model").Str()); model != "" && (list != "tools" || entry.Kind() == jsonscan.Object) {
+				models = append(models, model)
+			}
+		}
+	}
+	return models
+}
+
 // withinTeam holds a plan, or the refusal that came in its place, to the team's models.
 func (p *Planner) withinTeam(q Query, plan Plan, err error) (Plan, error) {
 	if p.fence.models == nil && !p.fence.budgeted || q.Dialect.FreeForm && q.Model == "" {
 		return plan, err
+	}
+	for _, model := range furtherModels(q.Root) {
+		if err := p.Permit(p.target(plan.Named.Provider, model)); err != nil {
+			return plan, err
+		}
 	}
 	// An S3 request needs the local model, so a team's list never takes that away.
 	isGuard := func(t Target) bool { return q.Decision.Level == router.S3 && slices.ContainsFunc(p.local, t.is) }
