@@ -30,6 +30,7 @@ func rootCommand() *cobra.Command {
 	root.SetVersionTemplate("sluice {{.Version}}\n")
 	root.AddCommand(
 		serveCommand(),
+		runCommand(),
 		demoCommand(),
 		checkCommand(),
 		evalCommand(),
