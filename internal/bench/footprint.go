@@ -10,7 +10,7 @@ import (
 
 // footprint measures memory and scaling, each on a process of its own.
 func footprint(l *lab, t texts) error {
-	g, err := l.startSluice()
+	g, err := l.startSluice("")
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func footprint(l *lab, t texts) error {
 		var times []float64
 		var peak float64
 		for tries := 0; len(times) < 3; tries++ {
-			if g, err = l.startSluice(); err != nil {
+			if g, err = l.startSluice(""); err != nil {
 				return err
 			}
 			// A first request pages in the code and the models, which is no cost of the large one.
@@ -65,7 +65,7 @@ func openStreams(g *gateway, t texts) error {
 
 // soak runs every workload at once, and reports memory ten times on the way.
 func soak(l *lab, all []workload) error {
-	g, err := l.startSluice()
+	g, err := l.startSluice("")
 	if err != nil {
 		return err
 	}

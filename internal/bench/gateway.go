@@ -110,13 +110,17 @@ func (l *lab) start(name string, command func(address string) *exec.Cmd) (*gatew
 	return nil, fmt.Errorf("%s did not start", name)
 }
 
-// startSluice runs it with its defaults: every protection, the log and the metrics are on.
-func (l *lab) startSluice() (*gateway, error) {
+// startSluice runs it with a config laid over its defaults, in which the log and the metrics are on.
+func (l *lab) startSluice(config string) (*gateway, error) {
+	file := filepath.Join(l.dir, fmt.Sprintf("sluice%d.yaml", len(l.running)))
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+		return nil, err
+	}
 	return l.start("sluice", func(address string) *exec.Cmd {
-		cmd := exec.Command(l.binary, "serve", "--listen", address)
+		cmd := exec.Command(l.binary, "serve", "--listen", address, "--config", file)
 		cmd.Env = []string{
 			"SLUICE_PROVIDERS__OPENAI__BASE_URL=http://" + l.provider + "/v1", "SLUICE_LOCAL__MODEL=",
-			"SLUICE_REDACT__KEY=bench", "SLUICE_ADMIN__LISTEN=127.0.0.1:0",
+			"OPENAI_API_KEY=bench", "SLUICE_REDACT__KEY=bench", "SLUICE_ADMIN__LISTEN=127.0.0.1:0",
 		}
 		return cmd
 	})
@@ -130,7 +134,10 @@ http {
   server { listen %s; location / { proxy_pass http://provider; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_buffering off; } }
 }`
 
-// startAll returns no gateway at all, the bare proxy, and then the others.
+// sluiceAt is the place of sluice among the gateways.
+const sluiceAt = 2
+
+// startAll returns no gateway at all, the bare proxy, sluice, and then the others.
 func (l *lab) startAll() ([]*gateway, error) {
 	bare, err := l.start("bare Go proxy", func(address string) *exec.Cmd {
 		return exec.Command(os.Args[0], "-bare", address, "-provider", l.provider)
@@ -138,7 +145,7 @@ func (l *lab) startAll() ([]*gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	sluice, err := l.startSluice()
+	sluice, err := l.startSluice("")
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func main() {
 	flag.IntVar(&o.clients, "clients", 16, "concurrent clients")
 	flag.DurationVar(&o.round, "round", 2*time.Second, "how long each gateway gets in each round")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long the soak lasts")
-	parts := flag.String("only", "chat,stream,markers,agent,text,footprint", "what to run; soak is one more")
+	parts := flag.String("only", "chat,stream,markers,natural,agent,text,company,footprint", "what to run; soak is one more")
 	flag.Func("peer", "another gateway that is running, as NAME,PID,BASE_URL; may be repeated", func(value string) error {
 		g, err := parsePeer(value)
 		o.peers = append(o.peers, g)
@@ -58,7 +58,11 @@ func main() {
 }
 
 func run(o options) (err error) {
-	texts, err := loadTexts(o.texts)
+	german, err := loadTexts(germanTexts, "de")
+	if err != nil {
+		return err
+	}
+	texts, err := loadTexts(o.texts, "")
 	if err != nil {
 		return err
 	}
@@ -74,11 +78,18 @@ func run(o options) (err error) {
 	if err != nil {
 		return err
 	}
-	all := workloads(texts)
+	all := workloads(texts, german)
 	for _, w := range all {
-		if slices.Contains(o.parts, w.key) {
-			compare(o, w, gateways)
+		if !slices.Contains(o.parts, w.key) {
+			continue
 		}
+		gateways := slices.Clone(gateways)
+		if w.config != "" {
+			if gateways[sluiceAt], err = lab.startSluice(w.config); err != nil {
+				return err
+			}
+		}
+		compare(o, w, gateways)
 	}
 	if slices.Contains(o.parts, "footprint") {
 		if err := footprint(lab, texts); err != nil {

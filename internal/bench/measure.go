@@ -14,7 +14,9 @@ import (
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: time.Minute}
 
-var header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer bench"}}
+const clientKey = "bench-0123456789abcdef"
+
+var header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + clientKey}}
 
 func post(ctx context.Context, g *gateway, body []byte) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url+"/chat/completions", bytes.NewReader(body))

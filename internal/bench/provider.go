@@ -15,8 +15,8 @@ import (
 
 const streamEvents = 200
 
-// What the provider repeats: markers, or behind a gateway that makes none, the values.
-var repeated = regexp.MustCompile(`\[REDACTED:\w+:\w+\]|[\w.]+@example\.org|\+1 415 555 \d{4}`)
+// What the provider repeats: markers, stand-ins, or behind a gateway that makes neither, the values.
+var repeated = regexp.MustCompile(`\[REDACTED:\w+:\w+\]|\w+@(?:example\.org|\w+\.example)|\+1 4\d\d \d{3} \d{4}`)
 
 // holdWord makes the provider send one event and keep the stream open.
 const holdWord = "hold-open"

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,36 +21,22 @@ import (
 // texts are real lines of prose and code, escaped for JSON.
 type texts []string
 
-func loadTexts(file string) (texts, error) {
-	var raw []byte
+// germanTexts holds prompts in twenty languages. Its path starts from the repository's root.
+const germanTexts = "detect/testdata/prompts-validation.jsonl"
+
+// loadTexts reads a file of {"text"} lines, or only those of one source. Without a file it takes Go's documentation and source.
+func loadTexts(file, source string) (texts, error) {
+	read := goTexts
 	if file != "" {
-		rows, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		for row := range bytes.Lines(rows) {
-			raw = append(append(raw, gjson.GetBytes(row, "text").Str...), '\n')
-		}
-	} else {
-		root, err := exec.Command("go", "env", "GOROOT").Output()
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range []string{"doc/go_spec.html", "doc/go_mem.html", "src/net/http/server.go", "src/net/http/transport.go", "src/database/sql/sql.go"} {
-			content, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), name))
-			if err != nil {
-				return nil, err
-			}
-			if strings.HasSuffix(name, ".html") {
-				content = regexp.MustCompile(`<[^>]*>`).ReplaceAll(content, nil)
-			}
-			raw = append(raw, content...)
-		}
+		read = func() ([]byte, error) { return rowTexts(file, source) }
 	}
-	// Lines with findings are left out, so that a workload holds the values that it says.
+	raw, err := read()
+	if err != nil {
+		return nil, err
+	}
 	var all texts
 	for line := range strings.Lines(string(raw)) {
-		if found, err := detect.Builtin().Detect(context.Background(), line); err == nil && len(found) == 0 && strings.TrimSpace(line) != "" && len(line) < 600 {
+		if strings.TrimSpace(line) != "" && len(line) < 600 && !isPrivate(line) {
 			all = append(all, jsonscan.Escape(line))
 		}
 	}
@@ -57,6 +44,42 @@ func loadTexts(file string) (texts, error) {
 		return nil, fmt.Errorf("%s holds no texts", file)
 	}
 	return all, nil
+}
+
+// isPrivate picks the lines that would keep a request from the provider. Those with other findings stay in, as in real traffic.
+func isPrivate(line string) bool {
+	found, err := detect.Builtin().Detect(context.Background(), line)
+	return err != nil || slices.ContainsFunc(found, func(f detect.Finding) bool {
+		return slices.Contains([]detect.Kind{detect.Password, detect.PrivateKey, detect.Payroll, detect.Medical, detect.Financial}, f.Kind)
+	})
+}
+
+func rowTexts(file, source string) (raw []byte, err error) {
+	rows, err := os.ReadFile(file)
+	for row := range bytes.Lines(rows) {
+		if (source == "" || gjson.GetBytes(row, "source").Str == source) && gjson.GetBytes(row, "level").Str != "S3" {
+			raw = append(append(raw, gjson.GetBytes(row, "text").Str...), '\n')
+		}
+	}
+	return raw, err
+}
+
+func goTexts() (raw []byte, err error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"doc/go_spec.html", "doc/go_mem.html", "src/net/http/server.go", "src/net/http/transport.go", "src/database/sql/sql.go"} {
+		content, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), name))
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasSuffix(name, ".html") {
+			content = regexp.MustCompile(`<[^>]*>`).ReplaceAll(content, nil)
+		}
+		raw = append(raw, content...)
+	}
+	return raw, nil
 }
 
 // add appends about size bytes of random lines, so that no two requests share a text.
@@ -80,6 +103,8 @@ type workload struct {
 	key, title string
 	streams    bool
 	write      func(body []byte) []byte
+	// config is YAML for a sluice of its own. Without it, the workload runs on the defaults.
+	config string
 }
 
 const chatEnd = `"}]}`
@@ -88,14 +113,26 @@ func chatStart(body []byte, stream bool) []byte {
 	return fmt.Appendf(body, `{"model":"gpt-4o","stream":%t,"messages":[{"role":"user","content":"`, stream)
 }
 
-func workloads(t texts) []workload {
+// companyConfig takes the key that the clients send. The store's path starts from the config file.
+const companyConfig = `
+store: {url: "sqlite:bench.db"}
+teams: {sales: {monthly_budget: 1000000000}}
+auth: {keys: [{name: bench, team: sales, key: ` + clientKey + `}]}
+`
+
+func workloads(t, german texts) []workload {
 	history := agentHistory(t)
+	chat := func(t texts, stream bool) func([]byte) []byte {
+		return func(b []byte) []byte { return append(t.add(addTwoValues(chatStart(b, stream)), 950), chatEnd...) }
+	}
 	return []workload{
-		{"chat", "1 KB chat, cold, two values", false, func(b []byte) []byte { return append(t.add(addTwoValues(chatStart(b, false)), 950), chatEnd...) }},
-		{"stream", "200-event stream, nothing to restore", true, func(b []byte) []byte { return append(t.add(chatStart(b, true), 950), chatEnd...) }},
-		{"markers", "200-event stream, split markers", true, func(b []byte) []byte { return append(t.add(addTwoValues(chatStart(b, true)), 950), chatEnd...) }},
-		{"agent", "agent turn of 400 KB, 20 values, 2 KB new", false, func(b []byte) []byte { return append(t.add(append(b, history...), 2000), chatEnd...) }},
-		{"text", "100 KB of new text", false, func(b []byte) []byte { return append(t.add(chatStart(b, false), 100_000), chatEnd...) }},
+		{key: "chat", title: "1 KB chat, cold, two values", write: chat(t, false)},
+		{key: "stream", title: "200-event stream, no values added", streams: true, write: func(b []byte) []byte { return append(t.add(chatStart(b, true), 950), chatEnd...) }},
+		{key: "markers", title: "200-event stream, split markers", streams: true, write: chat(t, true)},
+		{key: "natural", title: "200-event stream, split stand-ins", streams: true, write: chat(t, true), config: "redact: {style: natural}"},
+		{key: "agent", title: "agent turn of 400 KB, 20 values added, 2 KB new", write: func(b []byte) []byte { return append(t.add(append(b, history...), 2000), chatEnd...) }},
+		{key: "text", title: "100 KB of new text", write: func(b []byte) []byte { return append(t.add(chatStart(b, false), 100_000), chatEnd...) }},
+		{key: "company", title: "1 KB chat in German, with a team, a budget and the store", write: chat(german, false), config: companyConfig},
 	}
 }
 
