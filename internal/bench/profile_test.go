@@ -28,11 +28,16 @@ func BenchmarkWorkloads(b *testing.B) {
 		b.Run(w.key, func(b *testing.B) {
 			front := &gateway{url: serveSluice(b, provider.URL, w.config) + "/v1"}
 			b.ReportAllocs()
+			failed := 0
 			for body := []byte(nil); b.Loop(); {
 				body = w.write(body[:0])
 				if _, _, ok := ask(front, body); !ok {
-					b.Fatal("a request failed")
+					failed++
 				}
+			}
+			// Now and then shuffled lines read as a private document.
+			if failed > b.N/10 {
+				b.Fatalf("%d of %d requests failed", failed, b.N)
 			}
 		})
 	}

@@ -59,10 +59,21 @@ func FindMail(text string) (passages []Passage) {
 	return passages
 }
 
-// mayHoldMail is asked of nearly every text in every request, so it turns most away in two quick passes.
+// mayHoldMail is asked of nearly every text in every request, so each search starts with a sign that is rare in text.
 func mayHoldMail(text string) bool {
 	has := func(part string) bool { return strings.Contains(text, part) }
-	return has("?=") && has("=?") || has("ncoding:") && (has("ransfer-Encoding:") || has("ransfer-encoding:"))
+	return has("?=") && has("=?") || hasEncodingField(text)
+}
+
+func hasEncodingField(text string) bool {
+	const field = "-transfer-encoding:"
+	for at := strings.IndexByte(text, '-'); at >= 0 && at+len(field) <= len(text); at = strings.IndexByte(text, '-') {
+		if text[at+len(field)-1] == ':' && strings.EqualFold(text[at:at+len(field)], field) {
+			return true
+		}
+		text = text[at+1:]
+	}
+	return false
 }
 
 func encodedFields(l *lines) (passages []Passage) {

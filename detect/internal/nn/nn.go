@@ -1,6 +1,6 @@
 // Package nn runs the small convolutional networks that find names, addresses and private documents.
 //
-// All arithmetic is on integers. AVX2, NEON and plain Go therefore give the same bits, and replicas on different
+// All arithmetic is on integers. AVX2, AVX-512, NEON and plain Go therefore give the same bits, and replicas on different
 // processors agree on every finding.
 package nn
 

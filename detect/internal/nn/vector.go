@@ -46,7 +46,7 @@ func convolve(l *layer, out, in []int16, rows int) {
 		if l.Residual {
 			t.residual = &in[at]
 		}
-		convolveVector(&t)
+		convolveColumn(&t)
 	}
 }
 

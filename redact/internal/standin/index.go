@@ -3,14 +3,18 @@ package standin
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"unicode"
+	"unicode/utf8"
 )
 
 // An index finds one side of the swaps in a text: their stand-ins, or their real pieces.
 type index struct {
 	words, numbers node
 	dates          map[string]*swap
+	// pairs has a bit for the first two letters of each word, by their places in the alphabet.
+	pairs [32]uint32
 }
 
 // A node is a place in a tree of spellings, with one edge for each next character.
@@ -50,7 +54,12 @@ func (x *index) add(spelling string, s *swap) (other *swap) {
 	if s.form == digits {
 		n = &x.numbers
 	}
-	for _, r := range fold(spelling) {
+	if spelling = fold(spelling); len(spelling) > 1 && spelling[1] < utf8.RuneSelf {
+		x.pairs[spelling[0]&31] |= 1 << (spelling[1] & 31)
+	} else if spelling != "" {
+		x.pairs[spelling[0]&31] = math.MaxUint32
+	}
+	for _, r := range spelling {
 		i, ok := n.search(r)
 		if !ok {
 			n.edges = slices.Insert(n.edges, i, edge{r, new(node)})
@@ -161,21 +170,34 @@ func (s *scanner) step(c *cursor) {
 	s.before, s.backslash = r, r == '\\'
 }
 
-// skipWord passes the small letters that go on an English word, which is most of most texts.
-func (s *scanner) skipWord(c *cursor) {
-	if s.before|0x20 < 'a' || s.before|0x20 > 'z' {
-		return
+// skip passes the ASCII characters at which nothing of x can start, which is most of most texts. x may be nil, for any index.
+func (s *scanner) skip(c *cursor, x *index) {
+	for ; c.at+1 < len(c.text) && !s.backslash; c.at++ {
+		this, next := c.text[c.at], c.text[c.at+1]
+		inWord := 'a' <= this && this <= 'z' && 'a' <= s.before|0x20 && s.before|0x20 <= 'z'
+		if this >= utf8.RuneSelf || this == '\\' || !inWord && (x == nil || x.mayStart(this, next)) {
+			return
+		}
+		s.before = rune(this)
 	}
-	for ; c.at < len(c.text) && 'a' <= c.text[c.at] && c.text[c.at] <= 'z'; c.at++ {
-		s.before = rune(c.text[c.at])
+}
+
+// mayStart is a quick look at two bytes, of which the first is ASCII.
+func (x *index) mayStart(first, second byte) bool {
+	if !isLetterOrDigit(rune(first)) {
+		return false
 	}
+	if isDigit(rune(first)) || second >= utf8.RuneSelf || second == '\\' {
+		return true
+	}
+	return x.pairs[first&31]>>(second&31)&1 != 0 || len(x.dates) > 0 && months().mayStart(first, second)
 }
 
 // all yields the matches in a whole text. Others may start inside one that is withdrawn.
 func (x *index) all(text string, escaped bool) iter.Seq[match] {
 	return func(yield func(match) bool) {
 		var s scanner
-		for c := (&cursor{text: text, escaped: escaped}); c.at < len(text); s.skipWord(c) {
+		for c := (&cursor{text: text, escaped: escaped}); c.at < len(text); s.skip(c, x) {
 			start := c.at
 			m := x.read(c, s.before)
 			if m.swap != nil && !yield(m) {

@@ -32,7 +32,11 @@ func (s *Stream) Push(piece string, final bool, way Way) string {
 	s.held = ""
 	var out strings.Builder
 	copied := 0
-	for s.skipWord(c); c.at < len(c.text); s.skipWord(c) {
+	var only *index
+	if way.Archive == nil {
+		only = &way.Table.standIns
+	}
+	for s.skip(c, only); c.at < len(c.text); s.skip(c, only) {
 		start := c.at
 		m := way.read(c, s.before)
 		if c.at = start; c.ranOut && !final {

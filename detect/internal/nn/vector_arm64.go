@@ -1,0 +1,5 @@
+//go:build !purego
+
+package nn
+
+func convolveColumn(t *tiling) { convolveVector(t) }
