@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/sluice-proxy/sluice/internal/pair"
 )
 
 // A marker's core is what stands between its brackets. Models change its letter
@@ -22,16 +24,15 @@ const (
 // Deprecated: This is the proxy's own plumbing. It keeps working, but is not meant for other programs.
 func Mentions(text string) bool { return nextOpening(text, 0) >= 0 }
 
-// nextOpening returns where the next core might start, or -1. It hops from
-// colon to colon, which is far quicker than a search that ignores case.
+// nextOpening returns where the next core might start, or -1. Its last two bytes are far quicker to find than all of it in any case.
 func nextOpening(text string, from int) int {
-	for at := from + len(opening) - 1; at < len(text); at++ {
-		i := strings.IndexByte(text[at:], ':')
+	for at := from + len(opening) - 2; at < len(text); at++ {
+		i := pair.Index(text[at:], 'd', ':')
 		if i < 0 {
 			break
 		}
 		at += i
-		if start := at + 1 - len(opening); text[at-1]|0x20 == 'd' && strings.EqualFold(text[start:at+1], opening) {
+		if start := at + 2 - len(opening); strings.EqualFold(text[start:at+2], opening) {
 			return start
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/sluice-proxy/sluice/internal/pair"
 )
 
 // A Passage is a stretch of a text that is encoded as mail is, so that no detector can read it.
@@ -59,19 +61,20 @@ func FindMail(text string) (passages []Passage) {
 	return passages
 }
 
-// mayHoldMail is asked of nearly every text in every request, so each search starts with a sign that is rare in text.
+// mayHoldMail is asked of nearly every text in every request, so it turns most away in two quick passes.
 func mayHoldMail(text string) bool {
-	has := func(part string) bool { return strings.Contains(text, part) }
-	return has("?=") && has("=?") || hasEncodingField(text)
-}
-
-func hasEncodingField(text string) bool {
-	const field = "-transfer-encoding:"
-	for at := strings.IndexByte(text, '-'); at >= 0 && at+len(field) <= len(text); at = strings.IndexByte(text, '-') {
-		if text[at+len(field)-1] == ':' && strings.EqualFold(text[at:at+len(field)], field) {
+	if pair.Index(text, '?', '=') >= 0 && strings.Contains(text, "=?") {
+		return true
+	}
+	const field = "transfer-encoding:"
+	for at := len(field) - 2; at < len(text); at++ {
+		i := pair.Index(text[at:], 'g', ':')
+		if i < 0 {
+			break
+		}
+		if at += i; strings.EqualFold(text[at+2-len(field):at+2], field) {
 			return true
 		}
-		text = text[at+1:]
 	}
 	return false
 }
