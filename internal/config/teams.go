@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/knadh/koanf/v2"
 )
@@ -66,8 +67,8 @@ func teamSections() []reflect.StructField {
 	})
 }
 
-// A team's name appears in headers, metrics and the store.
-var teamName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,62}$`)
+// A team's name appears in headers, metrics and the store. Its length is checked apart, since a count in the pattern costs megabytes.
+var teamName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
 // loadTeams lays each team's sections over the top level, as one more layer. The result goes
 // through finish like the top level did, so that every key is checked and read in the same way.
@@ -77,7 +78,7 @@ func (c *Config) loadTeams(merged *koanf.Koanf, finish func(*koanf.Koanf) (*Conf
 	top.Delete("auth") // its keys name the teams
 	var p problems
 	for name, team := range c.Teams {
-		if !teamName.MatchString(name) {
+		if !teamName.MatchString(name) || utf8.RuneCountInString(name) > 63 {
 			p.add("teams.%s: a team's name is up to 63 letters, digits, dots, dashes and underscores", name)
 		}
 		sections := slices.DeleteFunc(teamSections(), func(section reflect.StructField) bool {
