@@ -27,22 +27,25 @@ var agents = []*Agent{
 	{Provider: "openai", program: "codex", npmPackage: "@openai/codex", point: pointCodex},
 }
 
-// runners start a program that is named among their arguments.
-var runners = []string{"npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "node", "env", "nice", "nohup", "time", "timeout"}
+// runners are the words that may stand before an agent's name, as in `timeout 60 pnpm dlx codex`.
+var runners = []string{"npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "exec", "dlx", "x", "node", "env", "nice", "nohup", "time", "timeout"}
 
 // FindAgent returns the agent that a command line starts, or nil, and the index at which the agent's own arguments begin.
 func FindAgent(args []string) (*Agent, int) {
 	for i, word := range args {
+		if i > 0 && slices.Contains([]string{"-p", "--package", "-u"}, args[i-1]) {
+			continue // the value of one of npx's or env's options
+		}
 		for _, agent := range agents {
-			// After npx --package, the program's name is still to come.
-			if agent.isNamed(word) && (i == 0 || args[i-1] != "-p" && args[i-1] != "--package") {
+			if agent.isNamed(word) {
 				if i > 0 && i+1 < len(args) && args[i+1] == "--" { // as in npm exec codex -- ARGS
 					i++
 				}
 				return agent, i + 1
 			}
 		}
-		if !slices.Contains(runners, programName(args[0])) {
+		isOption := strings.IndexAny(word, "-0123456789") == 0 || strings.Contains(word, "=")
+		if !slices.Contains(runners, programName(word)) && (i == 0 || !isOption) {
 			break
 		}
 	}
@@ -74,6 +77,8 @@ var claudeDetours = []string{
 	"CLAUDE_CODE_USE_ANTHROPIC_AWS", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "ANTHROPIC_UNIX_SOCKET",
 }
 
+const claudeSettingsFile = "sluice-run-settings.json"
+
 // pointClaudeCode repeats the variables in --settings, because the env section of the user's
 // and the project's settings files overrides the environment, and --settings overrides those.
 func pointClaudeCode(args []string, env Env, url, folder string) ([]string, error) {
@@ -100,7 +105,7 @@ func pointClaudeCode(args []string, env Env, url, folder string) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Join(folder, "claude-settings.json")
+	file := filepath.Join(folder, claudeSettingsFile)
 	return append([]string{"--settings", file}, args...), os.WriteFile(file, content, 0o600)
 }
 
@@ -120,6 +125,9 @@ func takeClaudeSettings(args []string) (rest []string, settings map[string]any, 
 		} else {
 			rest = append(rest, args[i])
 		}
+	}
+	if filepath.Base(given) == claudeSettingsFile { // Claude Code's hint on how to resume names an earlier run's file
+		given = "{}"
 	}
 	content := []byte(given)
 	if !strings.HasPrefix(strings.TrimSpace(given), "{") {
