@@ -94,10 +94,10 @@ func (l *layout) holdsWritable(folder string) bool {
 // installed software, to which plug-in folders link. A browser's profile is too large to walk whole.
 func (l *layout) linksIn(folder string) (targets []string) {
 	const maxDepth = 3
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, _ error) error {
 		a, decided := l.paths[path]
 		switch {
-		case err != nil: // what the user cannot read, the command cannot either
+		case entry == nil: // what the user cannot read, the command cannot either
 		case entry.IsDir() && (decided && a != hidden || strings.Count(path[len(folder):], "/") >= maxDepth):
 			return fs.SkipDir
 		case entry.Type() == fs.ModeSymlink:
