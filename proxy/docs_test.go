@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,9 +17,8 @@ import (
 )
 
 func TestTheDocsConfigExamplesRun(t *testing.T) {
-	pages, _ := filepath.Glob("../docs/*.md")
 	examples := 0
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range docPages() {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
@@ -45,4 +46,31 @@ func TestTheDocsConfigExamplesRun(t *testing.T) {
 		}
 	}
 	equal(t, "examples were found", examples > 0, true)
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	link, heading := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`)
+	anchorOf := func(title string) string {
+		return strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(title), ""), " ", "-")
+	}
+	for _, page := range docPages() {
+		text, _ := os.ReadFile(page)
+		for _, l := range link.FindAllStringSubmatch(string(text), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(l[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+				continue
+			}
+			content, _ := os.ReadFile(target) // a folder has no headings
+			if l[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(string(content), -1), func(h []string) bool { return anchorOf(h[1]) == l[2] }) {
+				t.Errorf("%s: %s has no heading #%s", page, target, l[2])
+			}
+		}
+	}
+}
+
+func docPages() []string {
+	reference, _ := filepath.Glob("../docs/*.md")
+	guides, _ := filepath.Glob("../docs/guides/*.md")
+	return slices.Concat(reference, guides, []string{"../README.md"})
 }
