@@ -33,13 +33,28 @@ func learned(text string) []Finding {
 	m := idleModels.Get().(*models)
 	defer idleModels.Put(m)
 	var valueSpans, documentSpans []words.Span
-	words.Embedded.Scan(text, func(w *words.Window) {
-		m.suspects.Read(w)
-		valueSpans = m.tagger.Find(valueSpans, w, m.suspects.Values)
-		documentSpans = m.classifier.Find(documentSpans, w, m.suspects.Documents)
-	})
+	// What follows a page break, such as a file's properties, says nothing about the words before it.
+	start := 0
+	for page := range strings.SplitSeq(text, "\f") {
+		values, documents := len(valueSpans), len(documentSpans)
+		words.Embedded.Scan(page, func(w *words.Window) {
+			m.suspects.Read(w)
+			valueSpans = m.tagger.Find(valueSpans, w, m.suspects.Values)
+			documentSpans = m.classifier.Find(documentSpans, w, m.suspects.Documents)
+		})
+		move(valueSpans[values:], start)
+		move(documentSpans[documents:], start)
+		start += len(page) + 1
+	}
 	found := appendSpans(nil, valueSpans, taggerKinds[:], taggerRule)
 	return appendSpans(found, documentSpans, documentKinds[:], documentRule)
+}
+
+func move(spans []words.Span, by int) {
+	for i := range spans {
+		spans[i].Start += by
+		spans[i].End += by
+	}
 }
 
 // appendSpans joins the spans of one kind that overlap, as those from neighbouring windows and passages may.

@@ -127,20 +127,22 @@ func (r *reading) line(text string) {
 	}
 }
 
+// pageBreak sets sluice's own labels apart from a file's text. Beside brackets and settings, detection takes a name for a word of code.
+const pageBreak = "\f\n"
+
 func (r *reading) heading(title string) {
 	if r.text.Len() > 0 {
 		r.write("\n")
 	}
-	r.write("[" + title + "]\n")
+	r.write("[" + title + "]" + pageBreak)
 }
 
 // note writes something that stands beside the text, such as its author, unless it was written before.
 func (r *reading) note(label, value string) {
 	if line := label + ": " + strings.TrimSpace(value); strings.TrimSpace(value) != "" && !r.noted[line] {
 		r.noted[line] = true
-		// Without a blank line, detection reads a note as the next line of the address or name that ends the text.
 		if r.text.Len() > r.notesEnd {
-			r.write("\n")
+			r.write(pageBreak)
 		}
 		r.line(line)
 		r.notesEnd = r.text.Len()
