@@ -84,7 +84,7 @@ func TestRunSharesTheTerminal(t *testing.T) {
 		term.await(t, "columns 133")
 
 		// An agent in raw mode reads Ctrl-Z as a key, and then suspends itself or its group.
-		for i, suspend := range []string{"\x1a", "os.kill(os.getpid(), signal.SIGSTOP)\n", "os.kill(0, signal.SIGTSTP)\n"} {
+		for i, suspend := range []string{"\x1a", "os.kill(os.getpid(), signal.SIGSTOP)\n", "os.kill(0, signal.SIGTSTP)\n", "os.kill(0, signal.SIGSTOP)\n"} {
 			term.press(t, suspend, fmt.Sprintf(`(?s)(Stopped.*){%d}\$ `, i+1))
 			term.press(t, "fg\n", fmt.Sprintf(`(?s)(Stopped.*){%d}continued`, i+1))
 			term.press(t, fmt.Sprintf("say('round', %d)\n", i), fmt.Sprint("round ", i))

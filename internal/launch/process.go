@@ -61,13 +61,14 @@ func StatusOf(err error) int {
 }
 
 // Start starts the command on this process's own standard streams, so that a terminal stays a terminal.
-func Start(c Command) (Process, error) {
+func Start(c Command) (*Child, error) {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Env.List(), os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {
 		return nil, &StartError{c.Args[0], err}
 	}
-	return child{cmd.Process}, nil
+	return &Child{cmd.Process}, nil
 }
 
-type child struct{ *os.Process }
+// A Child is a [Process] that this one has started itself.
+type Child struct{ *os.Process }

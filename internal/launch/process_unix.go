@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,20 +51,30 @@ func (s *Supervisor) Supervise(p Process) (status int, err error) {
 		defer close(ended)
 		status, err = p.Wait(func() { stopped <- struct{}{} })
 	}()
-	askedToStop := false
+	stoppedByUs := false
 	for {
 		select {
 		case <-ended:
 			return status, err
 		case <-stopped:
 			// The shell watches only sluice, so it gets its terminal back only if sluice stops too.
-			if askedToStop || inForeground() {
+			if stoppedByUs || inForeground() {
 				_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // a process may always signal itself
 			}
 		case sig := <-s.signals:
-			askedToStop = sig == unix.SIGTSTP || askedToStop && sig != unix.SIGCONT
-			// The terminal has sent these to the command too, and many agents quit on a second Ctrl-C.
-			if typed := sig == unix.SIGINT || sig == unix.SIGQUIT || sig == unix.SIGTSTP; !typed || !inForeground() {
+			pass := true
+			switch sig {
+			case unix.SIGINT, unix.SIGQUIT:
+				// The terminal has sent it to the command too, and many agents quit on a second Ctrl-C.
+				pass = !inForeground()
+			case unix.SIGTSTP:
+				pass = !inForeground()
+				stoppedByUs = pass
+			case unix.SIGCONT:
+				// A shell continues the whole group. A second, late signal could undo the command's next stop.
+				pass, stoppedByUs = stoppedByUs, false
+			}
+			if pass {
 				_ = p.Signal(sig) // it may have just ended
 			}
 		}
@@ -100,14 +111,23 @@ func ownGroup() int {
 	return group
 }
 
-func (c child) Wait(stopped func()) (int, error) {
+// Wait implements [Process].
+func (c *Child) Wait(stopped func()) (int, error) {
 	awaited := c.Pid
 	if os.Getpid() == 1 { // the first process of a sandbox or a container must also collect orphans
 		awaited = -1
 	}
 	for {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(awaited, &status, syscall.WUNTRACED, nil)
+		pid, err := syscall.Wait4(awaited, &status, unix.WUNTRACED, nil)
+		if err == nil && pid == c.Pid && !status.Exited() && !status.Signaled() {
+			// If the whole group is being stopped, this process is too, and must not stop a second
+			// time once it is continued. So the stop counts only if it still holds a moment later.
+			time.Sleep(20 * time.Millisecond)
+			if pid, err = syscall.Wait4(c.Pid, &status, unix.WCONTINUED|unix.WNOHANG, nil); err == nil && pid == 0 {
+				stopped()
+			}
+		}
 		switch {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
@@ -117,8 +137,6 @@ func (c child) Wait(stopped func()) (int, error) {
 			return status.ExitStatus(), nil
 		case status.Signaled():
 			return 128 + int(status.Signal()), nil
-		default:
-			stopped()
 		}
 	}
 }

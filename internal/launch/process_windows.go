@@ -17,7 +17,8 @@ func NewSupervisor() *Supervisor {
 // Supervise returns the command's exit status once it has ended.
 func (*Supervisor) Supervise(p Process) (int, error) { return p.Wait(nil) }
 
-func (c child) Wait(func()) (int, error) {
+// Wait implements [Process].
+func (c *Child) Wait(func()) (int, error) {
 	state, err := c.Process.Wait()
 	if err != nil {
 		return 0, err

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"net"
 	"os"
@@ -39,14 +40,23 @@ func Inside(addresses, args []string) (int, error) {
 		return 0, err
 	}
 	go func() {
-		for number := make([]byte, 1); ; {
-			if _, err := control.Read(number); err != nil {
+		for message := make([]byte, 1); ; {
+			if _, err := control.Read(message); err != nil {
 				return
 			}
-			_ = command.Signal(syscall.Signal(number[0])) // it may have just ended
+			if message[0] != askIfStopped {
+				_ = command.Signal(syscall.Signal(message[0])) // it may have just ended
+			} else if isStopped(command.Pid) {
+				_, _ = control.Write([]byte{isStillStopped})
+			}
 		}
 	}()
-	return command.Wait(func() { _, _ = control.Write([]byte{0}) })
+	return command.Wait(func() { _, _ = control.Write([]byte{hasStopped}) })
+}
+
+func isStopped(pid int) bool {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status") // it may have just ended
+	return bytes.Contains(status, []byte("\nState:\tT"))
 }
 
 // closeOnExec keeps all but the standard streams from the command. A file that the user's shell left open would lead outside.

@@ -21,12 +21,20 @@ import (
 
 // The files that bubblewrap inherits after the standard three.
 const (
-	// controlFD is a socket between the two sluices. The inner one sends the listeners, and then a
-	// byte whenever the command is suspended. The outer one sends the numbers of signals.
+	// controlFD is a socket between the two sluices. The inner one sends the listeners.
+	// After that, each message is one byte: a signal's number for the command, or one of those below.
 	controlFD = 3 + iota
 	// stderrFD is the command's standard error. Bubblewrap's own is captured, to say why it failed.
 	stderrFD
 	seccompFD
+)
+
+// The outer sluice stops when the command does. If their whole group was stopped, it reads the news only
+// after both have been continued, so it asks again before it acts.
+const (
+	hasStopped byte = 128 + iota
+	askIfStopped
+	isStillStopped
 )
 
 func findBubblewrap() (string, error) {
@@ -137,11 +145,15 @@ func (p *process) Signal(sig os.Signal) error {
 }
 
 func (p *process) Wait(stopped func()) (int, error) {
-	for {
-		if _, err := p.control.Read(make([]byte, 1)); err != nil {
+	for message := make([]byte, 1); ; {
+		if _, err := p.control.Read(message); err != nil {
 			break
 		}
-		stopped()
+		if message[0] == isStillStopped {
+			stopped()
+		} else {
+			_, _ = p.control.Write([]byte{askIfStopped}) // a failure shows in the next read
+		}
 	}
 	if err := p.cmd.Wait(); p.cmd.ProcessState == nil {
 		return 0, err
