@@ -58,6 +58,12 @@ func (s *scanner) findHeader(start int, row string, separator byte) {
 	// Stopping at the last table keeps rows with several kinds of separator from being read over and over.
 	for t.start > 0 && start-t.start < maxTable && t.start >= s.table.end {
 		above := s.rowStart(t.start - 1)
+		if above >= 0 {
+			if line, ok := insideJSON(s.text[above : t.start-1]); ok && cells(line, separator) == t.cells {
+				t.header = line
+				break
+			}
+		}
 		if above < 0 || cells(s.text[above:t.start-1], separator) != t.cells && !isRule(s.text[above:t.start-1]) {
 			break
 		}
@@ -76,6 +82,15 @@ func (s *scanner) findHeader(start int, row string, separator byte) {
 		t.header = "" // a row of data or a line of code
 	}
 	s.table = t
+}
+
+// insideJSON returns the start of a JSON string that goes on past the line's end, as when a tool wraps a file in {"output":"…
+func insideJSON(line string) (string, bool) {
+	at := max(strings.LastIndex(line, `":"`)+len(`":"`), strings.LastIndex(line, `": "`)+len(`": "`))
+	if at <= len(`": "`) {
+		return "", false
+	}
+	return line[at:], true
 }
 
 // rowStart returns the start of the line that holds i, or -1 if that is too far for a row.

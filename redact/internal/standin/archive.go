@@ -33,7 +33,7 @@ func (a *Archive) Keep(t *Table) {
 		}
 		if other := a.newer.add(s.standIn, new(*s)); other == nil {
 			a.size++
-		} else if fold(other.actual) != fold(s.actual) {
+		} else if keyOf(other.actual) != keyOf(s.actual) {
 			other.withdrawn = true
 		}
 	}

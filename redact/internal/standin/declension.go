@@ -87,10 +87,10 @@ func (t *Table) decline(name string, script script) (root, ending string, how *d
 	}
 	// Okafors and Nowakowi are forms of a name, if the conversation has that name.
 	root, ok := undeclined.root(name, func(root string) bool {
-		s := t.byKey[fold(root)]
+		s := t.byKey[keyOf(root)]
 		return s != nil && !s.vague && (!s.dropsEndings || len(name)-len(root) == 1 && foldRune(lastRune(name)) == 's')
 	})
-	if ok && role == unknown && t.byKey[fold(name)] == nil {
+	if ok && role == unknown && t.byKey[keyOf(name)] == nil {
 		return root, name[len(root):], &undeclined
 	}
 	return name, "", &undeclined

@@ -80,5 +80,5 @@ func (t *Table) inventName(root string, script script) string {
 	default:
 		pool += "." + string(family)
 	}
-	return invent(t.dice("name", fold(root)), pool)
+	return invent(t.dice("name", keyOf(root)), pool)
 }

@@ -112,9 +112,12 @@ func (t *Table) dice(topic, actual string) *rand.PCG {
 // roll returns a number below n. It leaves out rand's own methods, whose results a later Go may change.
 func roll(dice *rand.PCG, n int) int { return int(dice.Uint64() % uint64(n)) }
 
+// keyOf is the same for O'Brien and the obrien of an email address.
+func keyOf(piece string) string { return strings.ReplaceAll(fold(piece), "'", "") }
+
 // swapFor returns the swap of a real piece, and has invent make it if it is new. It is nil if the piece cannot have one.
 func (t *Table) swapFor(actual string, invent func() swap) *swap {
-	key := fold(actual)
+	key := keyOf(actual)
 	s := t.byKey[key]
 	if s == nil {
 		if len(t.swaps) >= maxSwaps {
@@ -126,6 +129,9 @@ func (t *Table) swapFor(actual string, invent func() swap) *swap {
 		s.withdrawn = fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
 		t.reals.add(s.actual, s)
 		t.swaps, t.byKey[key] = append(t.swaps, s), s
+	}
+	if s.form == word && len(actual) != len(s.actual) {
+		t.reals.add(actual, s)
 	}
 	if s.withdrawn {
 		return nil
