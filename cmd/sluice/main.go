@@ -36,6 +36,7 @@ func rootCommand() *cobra.Command {
 		evalCommand(),
 		reportCommand(),
 		auditCommand(),
+		memoryCommand(),
 		doctorCommand(),
 		configCommand(),
 		keyCommand(),

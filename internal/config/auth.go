@@ -50,6 +50,8 @@ type Key struct {
 	DailyBudget float64 `json:"daily_budget,omitempty"`
 	// Dollars a calendar month (UTC). 0: no limit.
 	MonthlyBudget float64 `json:"monthly_budget,omitempty"`
+	// The space in memory for its requests that name none. Empty: its team's.
+	MemorySpace string `json:"memory_space,omitempty"`
 }
 
 // OIDC describes the issuer of clients' tokens.

@@ -39,8 +39,10 @@ type Config struct {
 	Auth Auth `json:"auth"`
 	// Groups of clients with their own rules, models and budgets, by name.
 	Teams map[string]Team `json:"teams"`
-	// The database that holds spending, rate counts and the owners of objects at providers.
+	// The database that holds spending, rate counts, the owners of objects at providers, and memory.
 	Store Store `json:"store"`
+	// Long-term memory for the clients that ask for it.
+	Memory Memory `json:"memory"`
 	// The dashboard and metrics.
 	Admin Admin `json:"admin"`
 	// Bounds on size and time.

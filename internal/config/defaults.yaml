@@ -58,6 +58,12 @@ files:
 redact:
   style: marker
   hint: true
+memory:
+  max_notes: 6
+  max_tokens: 800
+  timeout: 1s
+  min_similarity: 0.5
+  distil: true
 admin:
   listen: 127.0.0.1:8403
 limits:

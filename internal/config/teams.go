@@ -29,6 +29,8 @@ type Team struct {
 	Claims []string `json:"claims,omitempty"`
 	// The ids of objects at a provider that it may use although it did not make them through sluice, such as an older vector store.
 	Objects []string `json:"objects,omitempty"`
+	// The space in memory for requests that name none. Each of its clients has its own space of that name. Empty: none.
+	MemorySpace string `json:"memory_space,omitempty"`
 	// Any keys of privacy, laid over the top level's.
 	Privacy *Privacy `json:"privacy,omitempty"`
 	// Any keys of redact, laid over the top level's.

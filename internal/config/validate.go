@@ -59,6 +59,7 @@ func (c *Config) validate() error {
 	c.validateKinds(&p)
 	c.validateOIDC(&p)
 	c.Store.validate(&p)
+	c.validateMemory(&p)
 	return p.join()
 }
 
@@ -114,6 +115,7 @@ func (c *Config) validateModels(p *problems) {
 		*name = providerName + "/" + bare
 	}
 	model("local.model", &c.Local.Model, true)
+	model("memory.embedding_model", &c.Memory.EmbeddingModel, true)
 	model("routing.judge_model", &c.Routing.JudgeModel, true)
 	model("privacy.detector_model", &c.Privacy.DetectorModel, true)
 	for i := range c.Local.Fallbacks {

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/governor"
 	"github.com/sluice-proxy/sluice/internal/memo"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/redact"
@@ -34,6 +35,8 @@ type Engine struct {
 	state       *ProcessState
 	// findings is the room that all detectors' caches share. Each has a partition of its own.
 	findings *memo.Cache[[]detect.Finding]
+
+	memoryTools func() memory.Tools
 
 	team  string // empty at the top level
 	teams map[string]*Engine
@@ -96,7 +99,7 @@ func New(c *config.Config, state *ProcessState) (*Engine, error) {
 
 // applyRules builds what follows from the sections that a team can override: privacy, redact, routing, routers and governor.
 func (e *Engine) applyRules() (err error) {
-	e.key = e.state.markerKey(e.Config)
+	e.key, e.memoryTools = e.state.markerKey(e.Config), e.newMemoryTools()
 	e.pipeline, err = e.newPipeline(e.state.Routers)
 	return err
 }

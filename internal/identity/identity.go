@@ -24,6 +24,8 @@ type Identity struct {
 	Team string
 	// Scope is what its markers are made under: the same for a whole team.
 	Scope string
+	// MemoryOwner stands for the client in the addresses of its memory. MemorySpace is its default space, if it has one.
+	MemoryOwner, MemorySpace string
 
 	expires time.Time // zero is never
 }
@@ -62,13 +64,7 @@ type Directory struct {
 func New(c *config.Config, previous *Directory) (*Directory, error) {
 	d := &Directory{keys: map[[sha256.Size]byte]*Identity{}}
 	for i, k := range c.Auth.Keys {
-		digest := k.Digest()
-		who := &Identity{ID: KeyID(k), Name: cmp.Or(k.Name, fmt.Sprintf("keys[%d]", i)), Team: k.Team, Scope: string(digest[:])}
-		if k.Team != "" {
-			who.Scope = TeamID(k.Team)
-		}
-		who.expires, _ = k.Expiry() // the configuration has been checked
-		d.keys[digest] = who
+		d.keys[k.Digest()] = ofKey(c, i)
 	}
 	if c.Auth.OIDC.Issuer == "" {
 		return d, nil
@@ -82,6 +78,18 @@ func New(c *config.Config, previous *Directory) (*Directory, error) {
 	}
 	d.tokens = newTokens(c, issuer)
 	return d, nil
+}
+
+func ofKey(c *config.Config, i int) *Identity {
+	k := c.Auth.Keys[i]
+	digest := k.Digest()
+	who := &Identity{ID: KeyID(k), Name: cmp.Or(k.Name, fmt.Sprintf("keys[%d]", i)), Team: k.Team, Scope: string(digest[:])}
+	if k.Team != "" {
+		who.Scope = TeamID(k.Team)
+	}
+	who.expires, _ = k.Expiry() // the configuration has been checked
+	who.MemoryOwner, who.MemorySpace = memoryOwner(k), cmp.Or(k.MemorySpace, c.Teams[k.Team].MemorySpace)
+	return who
 }
 
 // Knows reports whether a credential is meant for sluice, be it valid or not. No provider may get such a one.

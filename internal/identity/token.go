@@ -71,7 +71,7 @@ func (t *tokens) identify(ctx context.Context, raw string) (*Identity, error) {
 	}
 	who := &Identity{ID: opaqueID("user:", []byte(t.Issuer+" "+token.Subject)), expires: token.Expiry}
 	name, _ := claimAt(claims, t.NameClaim).(string)
-	who.Name = cmp.Or(name, token.Subject)
+	who.Name, who.MemoryOwner = cmp.Or(name, token.Subject), who.ID
 	if t.TeamClaim != "" {
 		if who.Team, err = t.teamOf(claimAt(claims, t.TeamClaim)); err != nil {
 			return nil, err

@@ -12,6 +12,9 @@ const askTokens = 1024
 
 type object = map[string]any
 
+// A NonsenseError says that a model answered, but not as it was asked to. It would do so again.
+type NonsenseError struct{ error }
+
 // Ask puts one question to model, at temperature 0 and without thinking, and returns an answer that the server has
 // held to schema, or to any JSON object if schema is empty. An answer that is cut off or is not JSON is an error.
 func (c *Client) Ask(ctx context.Context, model, system, user string, schema json.RawMessage) (json.RawMessage, error) {
@@ -46,11 +49,11 @@ func (c *Client) Ask(ctx context.Context, model, system, user string, schema jso
 		return nil, err
 	}
 	if answer.Get(reasonPath).Str != "stop" {
-		return nil, fmt.Errorf("local model %q did not finish its answer; try a larger model", model)
+		return nil, NonsenseError{fmt.Errorf("local model %q did not finish its answer; try a larger model", model)}
 	}
 	content := json.RawMessage(strings.TrimSpace(answer.Get(contentPath).Str))
 	if !json.Valid(content) {
-		return nil, fmt.Errorf("local model %q did not answer in JSON; use a server that enforces JSON schemas", model)
+		return nil, NonsenseError{fmt.Errorf("local model %q did not answer in JSON; use a server that enforces JSON schemas", model)}
 	}
 	return content, nil
 }
