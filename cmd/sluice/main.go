@@ -34,6 +34,7 @@ func rootCommand() *cobra.Command {
 		demoCommand(),
 		checkCommand(),
 		evalCommand(),
+		tuneCommand(),
 		reportCommand(),
 		auditCommand(),
 		memoryCommand(),

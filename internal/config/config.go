@@ -21,6 +21,8 @@ type Config struct {
 	Local Local `json:"local"`
 	// How a request's tier picks its model.
 	Routing Routing `json:"routing"`
+	// Compares cheap and strong answers on a sample of the traffic.
+	Trials Trials `json:"trials"`
 	// Adds models to the built-in catalogue, or corrects it, by provider/model.
 	Prices map[string]Price `json:"prices"`
 	// A price file in LiteLLM's format. It overrides the built-in catalogue, and prices overrides it.
@@ -137,6 +139,8 @@ type Routing struct {
 	JudgeTimeout Duration `json:"judge_timeout"`
 	// From -1 (cheapest) to 1 (best quality).
 	Bias float64 `json:"bias"`
+	// A file from sluice tune. Its score then picks between the cheap and the strong model.
+	Tuned string `json:"tuned"`
 	// Reports what would be chosen and saved, and changes no model for cost.
 	Shadow bool `json:"shadow"`
 	// A model, or a list in failover order, for each tier. Unset, SIMPLE is gpt-6-luna at openai and claude-haiku-4-5 at anthropic, and the others keep the named model.

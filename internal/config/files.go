@@ -25,7 +25,7 @@ func (c *Config) FilesRead() []string {
 	for _, p := range c.Providers {
 		files = append(files, p.APIKeyFile, p.CAFile, p.CredentialsFile)
 	}
-	files = append(files, c.Auth.OIDC.CAFile)
+	files = append(files, c.Auth.OIDC.CAFile, c.Routing.Tuned)
 	for _, k := range c.Auth.Keys {
 		files = append(files, k.KeyFile)
 	}
@@ -54,7 +54,7 @@ func (c *Config) anchor(dir string) {
 		anchor(&c.Audit.Path)
 	}
 	anchor(&c.PriceFile, &c.Prompts.Guard, &c.Prompts.Judge, &c.Prompts.Detector, &c.TLS.CertFile, &c.TLS.KeyFile, &c.Audit.Payloads)
-	anchor(&c.Auth.OIDC.CAFile, &c.Auth.OIDC.TokenFile)
+	anchor(&c.Auth.OIDC.CAFile, &c.Auth.OIDC.TokenFile, &c.Routing.Tuned, &c.Trials.Path)
 	for i := range c.Auth.Keys {
 		anchor(&c.Auth.Keys[i].KeyFile)
 	}

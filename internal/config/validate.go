@@ -60,6 +60,7 @@ func (c *Config) validate() error {
 	c.validateOIDC(&p)
 	c.Store.validate(&p)
 	c.validateMemory(&p)
+	c.Trials.validate(&p)
 	return p.join()
 }
 
@@ -117,6 +118,7 @@ func (c *Config) validateModels(p *problems) {
 	model("local.model", &c.Local.Model, true)
 	model("memory.embedding_model", &c.Memory.EmbeddingModel, true)
 	model("routing.judge_model", &c.Routing.JudgeModel, true)
+	model("trials.judge", &c.Trials.Judge, false)
 	model("privacy.detector_model", &c.Privacy.DetectorModel, true)
 	for i := range c.Local.Fallbacks {
 		model(fmt.Sprintf("local.fallbacks[%d]", i), &c.Local.Fallbacks[i], true)
@@ -150,6 +152,9 @@ func (c *Config) validateModels(p *problems) {
 	}
 	if c.Routing.Judge != "embedded" && c.Routing.JudgeModel == "" && c.Local.Model == "" {
 		p.add("routing.judge is %s, which needs routing.judge_model or local.model", c.Routing.Judge)
+	}
+	if c.Routing.Judge != "embedded" && c.Routing.Tuned != "" {
+		p.add("routing.judge is %s, which would overrule routing.tuned; set only one of them", c.Routing.Judge)
 	}
 	if c.Privacy.Checkpoints.Use("model") && c.Privacy.DetectorModel == "" && c.Local.Model == "" {
 		p.add("privacy.checkpoints uses the model detector, which needs privacy.detector_model or local.model")

@@ -27,6 +27,7 @@ type Engine struct {
 	Planner   *plan.Planner
 
 	pipeline    *router.Pipeline
+	classifier  router.Step
 	exempt      *governor.Exemption
 	files       *extract.Reader
 	guardPrompt string
@@ -49,6 +50,8 @@ type ProcessState struct {
 	Routers   []router.Step
 	Detectors []detect.Detector
 	Transport http.RoundTripper
+	// BelowFloor, if not nil, reports whether a provider/model has been as good in less than the share floor of a team's trials of a tier.
+	BelowFloor func(team string, tier router.Tier, model string, floor float64) bool
 
 	// key makes markers where the configuration has none.
 	key      config.Secret
@@ -100,6 +103,10 @@ func New(c *config.Config, state *ProcessState) (*Engine, error) {
 // applyRules builds what follows from the sections that a team can override: privacy, redact, routing, routers and governor.
 func (e *Engine) applyRules() (err error) {
 	e.key, e.memoryTools = e.state.markerKey(e.Config), e.newMemoryTools()
+	e.key = e.state.markerKey(e.Config)
+	if e.classifier, err = e.newClassifier(); err != nil {
+		return err
+	}
 	e.pipeline, err = e.newPipeline(e.state.Routers)
 	return err
 }

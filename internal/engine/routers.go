@@ -36,7 +36,7 @@ func (e *Engine) newPipeline(custom []router.Step) (*router.Pipeline, error) {
 	}
 	builtin := []router.Step{
 		{Name: "privacy", Weight: 100, Router: rules},
-		{Name: "classifier", Weight: router.FastWeight, Router: router.Complexity{Bias: c.Routing.Bias}},
+		e.classifier,
 	}
 	if c.Privacy.Checkpoints.Use("model") {
 		prompt, err := c.Prompt("detector")

@@ -94,6 +94,8 @@ type Query struct {
 	AsItCame bool
 	// Earlier holds the tiers of the turns that [Planner.TurnsToReplay] names. If it is empty, earlier turns do not count.
 	Earlier map[int]router.Tier
+	// BelowFloor, if not nil, reports whether trials have shown a provider/model to be too weak for a tier.
+	BelowFloor func(tier router.Tier, model string) bool
 }
 
 // A Plan says where a request goes.

@@ -36,6 +36,7 @@ func (p *Planner) possibleSigners(q Query, named Target, tokens int) (targets []
 		}
 		for _, tier := range append([]router.Tier{tier}, router.Tiers()...) { // a header or a judge may have chosen another
 			targets = appendNew(targets, p.forTier(q, named, tier, tokens)...)
+			targets = appendNew(targets, p.tierModels(q, named, tier, tokens)...) // it may have fallen below the floor since
 		}
 	}
 	targets = appendNew(targets, named)

@@ -56,8 +56,17 @@ func (p *Planner) followsSigner(q Query) bool {
 	return q.SignedTurn > 0 && q.SignedTurn < q.Turn && p.config.Routing.Judge == "embedded"
 }
 
-// forTier returns a tier's models that may serve the request, and then the named one.
+// forTier is tierModels, unless the tier's model is below the quality floor.
 func (p *Planner) forTier(q Query, named Target, tier router.Tier, tokens int) []Target {
+	targets := p.tierModels(q, named, tier, tokens)
+	if q.BelowFloor != nil && len(targets) > 0 && targets[0].Moved && q.BelowFloor(tier, targets[0].Name()) {
+		return p.strongModels(q, named, tier, tokens)
+	}
+	return targets
+}
+
+// tierModels returns a tier's models that may serve the request, and then the named one.
+func (p *Planner) tierModels(q Query, named Target, tier router.Tier, tokens int) []Target {
 	if named.Model == Auto {
 		return p.forAuto(q, tier, tokens)
 	}
