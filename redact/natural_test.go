@@ -155,6 +155,46 @@ func TestAValueIsRestoredAsTheModelRewroteIt(t *testing.T) {
 	}
 }
 
+func TestAnApostropheLeavesNoPartOfANameBehind(t *testing.T) {
+	for name, kept := range map[string]string{
+		"Dell'Acqua": "", "De’Andre": "", "Ka'iulani": "", "ISMA'IL": "", "O'Brien's": "'s", "Yılmaz'ın": "'ın", "AYŞE'DEN": "'DEN", "Harry'ego": "'ego",
+	} {
+		v := naturalVault()
+		hidden := standIn(v, detect.Person, name)
+		if !regexp.MustCompile(`^\pL+`+kept+`$`).MatchString(hidden) || v.Restore(hidden) != name {
+			t.Errorf("%s became %s", name, hidden)
+		}
+	}
+}
+
+// No detector finds anything in the later text. The words in braces must be hidden, and no others.
+func TestWhichLaterWordsCountAsPartsOfAValue(t *testing.T) {
+	for _, c := range []struct {
+		kind         detect.Kind
+		value, later string
+		byModel      bool
+	}{
+		{detect.Person, "Mark Brown", `{Mark} has paid. Name: {Brown}. "a": "{Mark}" {BROWN}. Mark the box, and I mark it brown.`, true},
+		{detect.Person, "Mark Brown", "See {mark}_{brown}.pdf and {BROWN}, {MARK}. Mark has a brown dog.", false},
+		{detect.Person, "Li Wu", "{Li} is here.", true},
+		{detect.Person, "Michael A. Jordan", "{Michael} {Jordan} has paid, not Michael Jackson.", true},
+		{detect.Address, "221B Church Lane, Reading RG1 6XE", "No: {221B}\nCity: {Reading}\nCode: {6XE}\nReading files is slow.", true},
+		{detect.Address, "Bahnhofstrasse 17, 8001 Zürich", "{Bahnhofstrasse} {17}; PLZ {8001}; in 17 Tagen", true},
+		{detect.Person, "ジョン・リン", "{ジョン}さん、{ジョン}{リン}様、バージョンとプリンターとリンゴ", false},
+		{detect.Person, "سامر علي", "و{سامر} ثم ل{سامر}، هذا يتسامر والسعر الفعلي", true},
+	} {
+		later := strings.NewReplacer("{", "", "}", "").Replace(c.later)
+		passages := []Passage{{Text: c.value, Findings: []detect.Finding{{Kind: c.kind, End: len(c.value)}}}, {Text: later, Order: 1, ByModel: c.byModel}}
+		got, at := "", 0
+		for _, m := range naturalVault().Survey(passages)[1] {
+			got, at = got+later[at:m.Start]+"{"+later[m.Start:m.End]+"}", m.End
+		}
+		if got += later[at:]; got != c.later {
+			t.Errorf("after %s:\n got %s\nwant %s", c.value, got, c.later)
+		}
+	}
+}
+
 func TestOrdinalsFollowTheDay(t *testing.T) {
 	for day := 1; day <= 31; day++ {
 		ending := map[int]string{1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}[day]

@@ -3,6 +3,7 @@ package standin
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -19,8 +20,10 @@ type Mention struct {
 // Mentions finds the real pieces in a text: "OKAFOR" alone, a phone number in another grouping, a birth date in another
 // format. In a text that a model wrote, each of them may have been restored from a stand-in, so it takes doubtful ones too.
 func (t *Table) Mentions(text string, byModel bool) (found []Mention) {
-	for m := range t.reals.all(text, false) {
-		if m.swap.form != word || m.isMention(text, byModel) {
+	matches := slices.Collect(t.reals.all(text, false))
+	for i, m := range matches {
+		inPair := i > 0 && arePair(text, matches[i-1], m, byModel) || i+1 < len(matches) && arePair(text, m, matches[i+1], byModel)
+		if m.swap.form != word || inPair || m.isMention(text, byModel) {
 			end := m.after
 			if m.swap.needsEnding {
 				end = m.end
@@ -31,7 +34,26 @@ func (t *Table) Mentions(text string, byModel bool) (found []Mention) {
 	return found
 }
 
-// kind is one that Hide swaps the piece alone under.
+// arePair reports whether two words of one value stand side by side. In mark_brown.pdf neither is an everyday word.
+func arePair(text string, a, b match, byModel bool) bool {
+	const widestGap = 3 // bytes
+	if a.swap == b.swap || a.after > b.start || b.start-a.after > widestGap || !byModel && (a.swap.vague || b.swap.vague) {
+		return false
+	}
+	switch text[a.after:b.start] {
+	case "", " ", ", ", ",", ".", "_", "-", "+", "\t", "・":
+		return a.swap.sharesValueWith(b.swap) || b.swap.sharesValueWith(a.swap)
+	}
+	return false
+}
+
+// sharesValueWith reports whether the other swap's word is a word of the value that s came from.
+func (s *swap) sharesValueWith(other *swap) bool {
+	words := strings.FieldsFunc(keyOf(s.from.text), func(r rune) bool { return !isLetterOrDigit(r) })
+	return slices.Contains(words, keyOf(other.actual))
+}
+
+// kind returns the kind under which Hide gives the piece, on its own, the stand-in that it had within its value.
 func (m match) kind() detect.Kind {
 	if kind := m.swap.from.kind; !m.swap.vague && m.swap.form == word || kind == detect.Email && m.swap.endings != nil {
 		return detect.Person
@@ -39,28 +61,71 @@ func (m match) kind() detect.Kind {
 	return m.swap.from.kind
 }
 
+// isMention reports whether a word that stands alone means the hidden value, and not something else with its spelling.
 func (m match) isMention(text string, byModel bool) bool {
 	s, root, whole := m.swap, text[m.start:m.end], text[m.start:m.after]
 	letters := utf8.RuneCountInString(whole)
 	isSpelledSo := slices.ContainsFunc(s.spelled[:], func(spelled string) bool { return strings.EqualFold(spelled, root) })
 	switch {
+	case m.isInsideWord(text):
+		return false
 	case s.needsEnding: // 提高总体 is no Mr Gao
 		return byModel && (letters > 2 || !strings.ContainsAny(whole, "总總"))
 	case isUnspaced(firstRune(root)):
 		return letters > 1 && (byModel || !detect.Ordinary(whole))
-	case isDigit(firstRune(root)): // a postcode, but not a house number
-		return byModel && letters >= 5
-	case !isSpelledSo && letters < 5, isPartOfKnownName(text, m.start, m.after): // Văn is not vẫn
+	case isDigit(firstRune(root)): // 8001 and 6XE are telling, but 17 may be any number
+		return byModel && (letters >= 4 || letters == 3 && !isDigit(lastRune(root)))
+	case !isSpelledSo && letters < 5: // Văn is not vẫn
+		return false
+	case isPartOfKnownName(text, m.start, m.after):
 		return false
 	}
 	isShort := letters < 3 || letters < 5 && !byModel && caseOf(root) == lower && s.spelled[lower] == ""
 	if isShort || detect.Ordinary(whole) || isMonth(whole) {
-		// "Dear Will," but neither "Will you" nor "I will".
-		return byModel && letters > 1 && caseOf(root) == mixed && (!hasCase(root) || !startsSentence(text[:m.start]) || strings.HasPrefix(text[m.after:], ","))
+		return byModel && letters > 1 && m.isWrittenAsName(text)
 	}
 	ending := text[m.end:m.after]
 	isDoubtful := s.vague || scriptOf(firstRune(root)) == latin && len(ending) == 1 && !strings.EqualFold(ending, "s")
 	return byModel || !isDoubtful
+}
+
+// arabicPrefixes are "and", "so", "with", "to" and "like", which are joined to the next word.
+var arabicPrefixes = list("- و ف ب ل ك وب ول فب فل")
+
+// isInsideWord reports whether the match is only some letters of a longer word, as ジョン (John) is of バージョン (version).
+// The index finds a word at any place in these scripts, since a stand-in is too long to be there by chance.
+func (m match) isInsideWord(text string) bool {
+	switch scriptOf(firstRune(text[m.start:])) {
+	case katakana:
+		return scriptOf(lastRune(text[:m.start])) == katakana || scriptOf(firstRune(text[m.after:])) == katakana
+	case arabic:
+		const longestPrefix = 8 // bytes
+		before := text[max(0, m.start-longestPrefix):m.start]
+		return !slices.Contains(arabicPrefixes, before[len(strings.TrimRightFunc(before, unicode.IsLetter)):])
+	}
+	return false
+}
+
+// afterVerb lists the words that show the one before them to be a verb: "Will you", "Mark the".
+var afterVerb = sync.OnceValue(func() map[string]bool {
+	return setOf("i you he she it we they me him her us them the a an this that these those my your his our their all any each there be do")
+})
+
+// isWrittenAsName reports whether an everyday word is used as a name: in "Will has paid" and "City: Reading", but not in
+// "Will you call?" or "I will". In doubt it is, since that only hides a word too many.
+func (m match) isWrittenAsName(text string) bool {
+	root := text[m.start:m.end]
+	switch {
+	case caseOf(root) == lower:
+		return false
+	case caseOf(root) == upper: // an address in Oregon is no reason to hide OR
+		return !m.swap.vague
+	case !hasCase(root) || !startsSentence(text[:m.start]):
+		return true
+	}
+	after, spaced := strings.CutPrefix(text[m.after:], " ")
+	next := after[:len(after)-len(strings.TrimLeftFunc(after, unicode.IsLetter))]
+	return !spaced || !afterVerb()[fold(next)] && (!m.swap.vague || caseOf(next) != lower)
 }
 
 func startsSentence(before string) bool {

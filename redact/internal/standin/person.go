@@ -38,10 +38,15 @@ func (t *Table) person(name string) (string, bool) {
 	return standIn, ok
 }
 
-// cutSuffix cuts off what follows an apostrophe in Anna's and Ahmet'in, but not in O'Brien.
+// grammarSuffix matches, once folded, the endings that English, Turkish and Polish put after an apostrophe.
+var grammarSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^'(?:s|d|ll|ve|[ny]?[aeiu]|n?[iu]n|n?[dt][ae](?:n|ki)?|y?l[ae]|[dt][iu]r|ego|emu|em|owi)$`)
+})
+
+// cutSuffix cuts off the ending of Anna's and Ahmet'in, which goes out unchanged. In O'Brien and Dell'Acqua, all is name.
 func cutSuffix(part string) (name, suffix string) {
 	at := strings.LastIndexAny(part, "'’")
-	if at < 0 || utf8.RuneCountInString(part[:at]) < 2 {
+	if at < 0 || utf8.RuneCountInString(part[:at]) < 2 || !grammarSuffix().MatchString(fold(part[at:])) {
 		return part, ""
 	}
 	return part[:at], part[at:]
