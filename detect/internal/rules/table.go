@@ -15,7 +15,7 @@ type table struct {
 
 const (
 	maxRow   = 1 << 10
-	maxTable = 1 << 20 // how far above a cell its heading may be
+	maxTable = 1 << 20 // how much of a table is walked row by row
 )
 
 // heading returns the heading of the column whose cell starts at i, if there is one.
@@ -56,7 +56,11 @@ func (s *scanner) heading(i int) string {
 func (s *scanner) findHeader(start int, row string, separator byte) {
 	t := table{separator: separator, cells: cells(row, separator), start: start, end: start + len(row) + 1}
 	// Stopping at the last table keeps rows with several kinds of separator from being read over and over.
-	for t.start > 0 && start-t.start < maxTable && t.start >= s.table.end {
+	for leapt := false; t.start > 0 && t.start >= s.table.end; {
+		if !leapt && start-t.start >= maxTable {
+			t.start, leapt = s.leapUp(t), true
+			continue
+		}
 		above := s.rowStart(t.start - 1)
 		if above >= 0 {
 			if line, ok := insideJSON(s.text[above : t.start-1]); ok && cells(line, separator) == t.cells {
@@ -82,6 +86,20 @@ func (s *scanner) findHeader(start int, row string, separator byte) {
 		t.header = "" // a row of data or a line of code
 	}
 	s.table = t
+}
+
+// leapUp returns the start of a row near the top of a very long table. It looks at one row in each stride,
+// because every chunk of a large text has to find the header anew.
+func (s *scanner) leapUp(t table) int {
+	const stride = maxTable / 16
+	for t.start-stride > s.table.end {
+		above := s.rowStart(t.start - stride)
+		if above <= s.table.end || cells(s.restOfLine(above, maxRow), t.separator) != t.cells {
+			break
+		}
+		t.start = above
+	}
+	return t.start
 }
 
 // insideJSON returns the start of a JSON string that goes on past the line's end, as when a tool wraps a file in {"output":"…
