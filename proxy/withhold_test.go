@@ -50,6 +50,7 @@ func TestThePassageThatIsWithheld(t *testing.T) {
 		"a value's sentence":          {"The build is red. On the staging box " + password + ". Why is it red?", "staging|Tr0ub4dor", "The build is red.|Why is it red?"},
 		"the value elsewhere":         {"Hello there. " + password + ". I typed Tr0ub4dor&3x twice. Write to " + email + ".", "Tr0ub4dor|" + email, "twice|REDACTED:EMAIL"},
 		"a keyword's paragraph":       {"Lunch is at noon.\r\n\r\nThe merger is on. We pay four billion.\r\n\r\nWho brings cake?", "merger|billion", "Lunch|cake"},
+		"what a keyword introduces":   {"Lunch is at noon.\n\n" + strings.Repeat("Keep this to yourself. ", 5) + "The merger has these terms:\n\nFour billion.\n\nWho brings cake?", "merger|billion", "Lunch|cake"},
 		"a keyword in Chinese":        {"今天天气很好。\n\n并购已经确定。价格是四十亿。\n\n谁带蛋糕？", "并购|四十亿", "天气|蛋糕"},
 		"all that a heading stamps":   {"CONFIDENTIAL\n\nWe pay four billion.\n\nIt closes in May.", "billion|May", ""},
 		"a document, not the request": {"Please check this:\n\n" + wageSlip + "\n\nNotes: she asked for an advance.\n\nIs it right?", "Whitfield|Gross|5,200|advance", "Please check this:|Is it right?"},

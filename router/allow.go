@@ -10,6 +10,9 @@ import (
 	"github.com/sluice-proxy/sluice/internal/wildcard"
 )
 
+// Allows reports whether a finding in text lies within one of the allowed values.
+func (p *Privacy) Allows(text string, f detect.Finding) bool { return len(p.unallowed(text, f)) == 0 }
+
 // wanted drops the kinds that are off, allowed values, and findings that lie inside one, such as a name within an
 // allowed address. found may be cached, so it is not changed.
 func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
@@ -34,9 +37,14 @@ func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
 }
 
 // fitsPattern reports whether the whole of a finding fits an entry of Allow that has a *. A pattern
-// without a letter or a digit would allow nearly everything, so it counts for nothing.
+// without a letter or a digit would allow nearly everything, so it counts for nothing. A pattern for
+// secrets must say how they start, as sk-test-* does: *@acme.example is not meant for a password that ends so.
 func (p *Privacy) fitsPattern(text string, f detect.Finding) bool {
+	isSecret := f.Kind == detect.Secret || f.Kind == detect.Password || f.Kind == detect.PrivateKey
 	return !isDocument(f) && f.Rule != PrivateByModel && slices.ContainsFunc(p.Allow, func(pattern string) bool {
+		if isSecret && strings.HasPrefix(strings.TrimSpace(pattern), "*") {
+			return false
+		}
 		return strings.Contains(pattern, "*") && strings.ContainsFunc(pattern, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) &&
 			slices.EqualFunc(strings.Fields(pattern), strings.Fields(text[f.Start:f.End]), wildcard.Match)
 	})

@@ -54,6 +54,7 @@ func TestAllowPatterns(t *testing.T) {
 	}
 	for text, hidden := range map[string][]string{
 		"Write to jane.doe@acme.example.":                 nil,
+		"password: hunter2Xy9@acme.example":               {"hunter2Xy9@acme.example"},
 		"Write to jane@acme.example.org today.":           {"jane@acme.example.org"},
 		"Write to jane@notacme.example, bo@acme.example.": {"jane@notacme.example"},
 		"Ask Nora Vega or Ana Ruiz about it.":             {"Ana Ruiz"},

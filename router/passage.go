@@ -76,6 +76,9 @@ func passages(text string, private, all []detect.Finding) []detect.Finding {
 		case !slices.Contains(valueKinds, f.Kind) && isHeading(text, f):
 			f.Start, f.End = 0, len(text)
 		default:
+			for to < len(pieces) && endsIn(text[pieces[to-1].start:pieces[to-1].end], ":：") { // it introduces the next one
+				to++
+			}
 			f.Start, f.End = min(f.Start, pieces[from].start), max(f.End, pieces[to-1].end)
 		}
 		widened = append(widened, f)

@@ -52,14 +52,17 @@ func (e *Exemption) staysWithin(budget *shell.Budget, call router.Call) bool {
 		return false
 	}
 	args := parseArguments(call.Arguments)
-	for _, script := range scripts(budget, call, args) {
+	runs := scripts(budget, call, args)
+	if len(runs) == 0 && !named(call.Name, fileToolWords) {
+		return false
+	}
+	for _, script := range runs {
 		if !script.Complete || slices.ContainsFunc(script.Commands, mayShowMore) {
 			return false
 		}
 	}
 	for _, f := range args {
-		// uses leaves out what is no plain path, such as a URL.
-		if holdsPaths(call.Name, f.key) && slices.ContainsFunc(f.values, func(v string) bool { return strings.Contains(v, "://") || strings.Contains(v, "\n") }) {
+		if holdsPaths(call.Name, f.key) && slices.ContainsFunc(f.values, isNoPlainPath) {
 			return false
 		}
 	}
@@ -68,18 +71,32 @@ func (e *Exemption) staysWithin(budget *shell.Budget, call router.Call) bool {
 	return len(used) > 0 && !slices.ContainsFunc(used, func(u use) bool { return !e.holds(u.path) })
 }
 
+// fileToolWords are in the names of tools that work on files alone. Any other tool, such as a query that saves
+// its rows to an exempt path, may get its result from anywhere.
+const fileToolWords = "read view open cat head tail grep search find glob list ls write create edit editor replace patch"
+
+// isNoPlainPath reports whether a value is a URL, a list, or a glob such as !testdata/** that means all other files.
+func isNoPlainPath(value string) bool {
+	return strings.Contains(value, "://") || strings.Contains(value, "\n") || strings.HasPrefix(strings.TrimSpace(value), "!")
+}
+
+// sedReads matches sed's commands that read another file or run a program, as in "1r hr.csv".
+var sedReads = shell.Pattern(`(?:^|[;{}\n/$\d])\s*[rRe](?:\s|$)`)
+
 // mayShowMore reports whether a command's output can come from anywhere but the files that it names.
 func mayShowMore(c *shell.Command) bool {
 	const plain = "cat tac nl head tail less more bat batcat type get-content gc sort uniq cut tr paste diff column fold import-csv " +
 		searchers + " sed jq ls wc cd echo pwd"
-	return !c.Is(plain) || c.Each || len(c.Subs) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(arg, shell.Unknown) })
+	return !c.Is(plain) || c.Each || len(c.Subs) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool {
+		return strings.Contains(arg, shell.Unknown) || strings.HasPrefix(arg, "--files0-from") || c.Is("sed") && sedReads().MatchString(arg)
+	})
 }
 
 // holds reports whether every file that a path can name is exempt. The path is clean, so testdata/../.env is .env by now.
 func (e *Exemption) holds(path string) bool {
-	mayClimb := func(segment string) bool {
+	mayClimb := func(segment string) bool { // a shell may expand .* to ..
 		return strings.HasPrefix(segment, ".") && strings.ContainsAny(segment, wildcards)
-	} // .* can be ..
+	}
 	if strings.ContainsAny(path, "{$`"+shell.Unknown) || slices.ContainsFunc(strings.Split(path, "/"), mayClimb) {
 		return false
 	}

@@ -29,6 +29,7 @@ func TestAnExemptionCoversOnlyWhatStaysWithinIt(t *testing.T) {
 			"cat testdata/../.env", "cat testdata/a hr/b", "cat testdata/a; cat b", "cat testdata/a && psql -c 'select 1'", "cat testdata/$X", "cat testdata/{a,../b}",
 			"cat testdata/.*/b", "cat $(cat testdata/list)", "cat testdata/list | xargs cat", "python testdata/dump.py", "grep -r pay . testdata", "cat b # testdata/a",
 			"cat fixtures/*", "cat mytestdata/a", "cat testdata/a - < b", "cd testdata && cat ../b", "cp b testdata/a && cat testdata/a", "echo", "cat testdata/a; head 5",
+			"sed 'r b' testdata/a", "sed -e '1e cat b' testdata/a", "sort --files0-from=testdata/list",
 		},
 	} {
 		for _, command := range commands {
@@ -38,6 +39,12 @@ func TestAnExemptionCoversOnlyWhatStaysWithinIt(t *testing.T) {
 		}
 	}
 	check(true, "read_files", `{"paths":["testdata/a","testdata/b"]}`)
+	check(true, "Grep", `{"pattern":"pay","path":"testdata"}`)
+	check(true, "MultiEdit", `{"file_path":"testdata/a"}`)
+	check(true, "mcp__fs__read_text_file", `{"path":"testdata/a"}`)
+	check(false, "Grep", `{"pattern":"pay","glob":"!**/testdata/**"}`)
+	check(false, "query", `{"sql":"select * from pay","output_file":"testdata/a"}`)
+	check(false, "mcp__hr__export", `{"employee":"7","path":"testdata/a"}`)
 	check(false, "read_files", `{"paths":["testdata/a","b"]}`)
 	check(false, "read_files", `{"paths":["testdata/a","s3://hr/b"]}`)
 	check(false, "exec", `text(await tools.exec_command({cmd: "cat testdata/a"})); text(await tools.mcp__hr__pay({}))`)
