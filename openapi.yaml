@@ -14,6 +14,7 @@ paths:
     parameters: &wishes
       - $ref: "#/components/parameters/Level"
       - $ref: "#/components/parameters/Tier"
+      - $ref: "#/components/parameters/Memory"
     post:
       operationId: createChatCompletion
       summary: OpenAI chat completions
@@ -87,6 +88,23 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
+  /v1/sluice/mcp:
+    parameters:
+      - $ref: "#/components/parameters/Memory"
+      - {name: X-Sluice-Memory-User, in: header, description: The end user whose space it is., schema: {type: string}}
+    post:
+      operationId: callMemoryTool
+      summary: The clean track of a space in memory, as MCP tools over streamable HTTP
+      requestBody: {content: {application/json: {schema: {type: object}}}}
+      responses:
+        <<: *generated
+        "200": {description: A JSON-RPC response., content: {application/json: {schema: {type: object}}}}
+        "202": {description: A notification was accepted.}
+    get:
+      operationId: openMemoryStream
+      summary: Tells an MCP client that the server has no stream of its own
+      responses:
+        "405": {description: Use POST.}
   /v1/sluice/check:
     parameters: *wishes
     post:
@@ -105,6 +123,7 @@ paths:
             X-Sluice-Redactions: {$ref: "#/components/headers/Redactions"}
             X-Sluice-Unscanned: {$ref: "#/components/headers/Unscanned"}
             X-Sluice-Unscanned-Reason: {$ref: "#/components/headers/UnscannedReason"}
+            X-Sluice-Recalled: {$ref: "#/components/headers/Recalled"}
             X-Sluice-Converted: {$ref: "#/components/headers/Converted"}
             X-Sluice-Reason: {$ref: "#/components/headers/Reason"}
             X-Sluice-Shadow: {$ref: "#/components/headers/Shadow"}
@@ -217,6 +236,44 @@ paths:
       responses:
         <<: *guarded
         "200": {description: The names., content: {application/json: {schema: {type: object, required: [models], properties: {models: {type: array, items: {type: string}}}}}}}
+  /api/memory:
+    servers: *admin
+    get:
+      operationId: listMemorySpaces
+      summary: The spaces in memory, or why they cannot be shown. All of memory needs admin.token
+      responses:
+        <<: *guarded
+        "200": {description: The spaces., content: {application/json: {schema: {type: object, properties: {spaces: {type: [array, "null"]}, unavailable: {type: string}}}}}}
+  /api/memory/records:
+    servers: *admin
+    parameters: &space
+      - {name: name, in: query, required: true, schema: {type: string}}
+      - {name: team, in: query, schema: {type: string}}
+      - {name: client, in: query, schema: {type: string}}
+      - {name: user, in: query, schema: {type: string}}
+    get:
+      operationId: listMemoryRecords
+      summary: A space's latest records, or those that match q
+      parameters: [{name: q, in: query, schema: {type: string}}, {name: before, in: query, description: A record's id., schema: {type: string}}]
+      responses:
+        <<: *guarded
+        "200": {description: The records., content: {application/json: {schema: {type: object, required: [records]}}}}
+    delete:
+      operationId: forgetMemoryRecord
+      summary: Erase a record, and all that was derived from it
+      parameters: [{name: id, in: query, required: true, schema: {type: string}}]
+      responses:
+        <<: *guarded
+        "200": {description: How many were erased., content: {application/json: {schema: {type: object, required: [forgotten]}}}}
+  /api/memory/recalls:
+    servers: *admin
+    parameters: *space
+    get:
+      operationId: listMemoryRecalls
+      summary: The latest turns that were given notes, and why
+      responses:
+        <<: *guarded
+        "200": {description: The turns., content: {application/json: {schema: {type: object, required: [recalls]}}}}
   /api/allow:
     servers: *admin
     post:
@@ -273,6 +330,7 @@ components:
 
   parameters:
     Level: {name: X-Sluice-Level, in: header, description: Raises the level. It is not sent on., schema: {$ref: "#/components/schemas/Level"}}
+    Memory: {name: X-Sluice-Memory, in: header, description: "The space in long-term memory that remembers this turn and gives it notes, or off. It is not sent on.", schema: {type: string, maxLength: 128}}
     Tier: {name: X-Sluice-Tier, in: header, description: Picks the tier. It is not sent on., schema: {$ref: "#/components/schemas/Tier"}}
 
   headers:
@@ -282,6 +340,7 @@ components:
     Model: {description: The provider/model that answered., schema: {type: string}}
     Redactions: {description: The number of distinct values replaced., required: true, schema: {type: integer, minimum: 0}}
     Unscanned: {description: How many files or images were not read in full. Absent if none., schema: {type: integer, minimum: 1}}
+    Recalled: {description: How many notes from memory the current turn was given. Absent if none., schema: {type: integer, minimum: 1}}
     UnscannedReason: {description: Why files could not be read. Never user text., schema: {type: string}}
     Converted: {description: How many files the model got as text or painted over. Absent if none., schema: {type: integer, minimum: 1}}
     Reason: {description: "Which router and rule decided, and on which message. Never user text.", schema: {type: string}}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
 
@@ -58,6 +59,8 @@ func (s *Server) serveAdmin() (stop func()) {
 type dashboardBackend struct{ *Server }
 
 func (a dashboardBackend) Engine() *engine.Engine { return a.current.Load().Engine }
+
+func (a dashboardBackend) Library() *memory.Library { return a.current.Load().library }
 
 func (a dashboardBackend) Sources() config.Sources { return a.sources }
 

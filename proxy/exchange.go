@@ -58,6 +58,9 @@ func (x *exchange) prepare() (*engine.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := x.useMemory(req); err != nil {
+		return nil, err
+	}
 	job, err := x.Prepare(x.r.Context(), req, x.caller.Client)
 	if err == nil {
 		x.noteDecision(job)
@@ -113,6 +116,7 @@ func (x *exchange) forward(job *engine.Job) error {
 		return job.Explain(err, x.record.ID)
 	}
 	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
+	defer x.remember(job, reply)()
 
 	// From here on nothing refers to the job, so that its body can go while the answer streams.
 	defer func() { bill.note(&x.record, reply.Target, answer.Usage) }()

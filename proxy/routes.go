@@ -38,6 +38,8 @@ func (s *Server) newRoutes() *chi.Mux {
 	mux.Get("/v1/models", s.handler("/v1/models", nil, (*exchange).listModels))
 	mux.Get("/v1/models/*", s.handler("/v1/*", nil, (*exchange).describeModel))
 	mux.Handle("/v1/sluice/*", s.handler("/v1/sluice/*", nil, notFound))
+	post("/v1/sluice/mcp", nil, (*exchange).serveMCP)
+	mux.Get("/v1/sluice/mcp", s.handler("/v1/sluice/mcp", nil, (*exchange).serveMCP)) // clients expect a 405 from a server that has no stream
 	post("/v1/sluice/check", chat.Dialect, (*exchange).check)
 
 	// No probe depends on a provider: a sidecar that is not ready takes its whole pod out of service.

@@ -29,6 +29,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/dashboard"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/identity"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/quota"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 	"github.com/sluice-proxy/sluice/router"
@@ -93,6 +94,7 @@ type snapshot struct {
 	memory      *semaphore.Weighted
 	certificate *tls.Certificate
 	evidence    *telemetry.Evidence
+	library     *memory.Library // nil unless memory.enabled has been set
 	// read is the state of the files just before they were read.
 	read fingerprint
 	// blank says that the config file held nothing.
@@ -138,6 +140,7 @@ func New(options Options) (*Server, error) {
 func (s *Server) install(next *snapshot) {
 	next.evidence = s.observer.Audit(next.Config, next.MarkerKey())
 	next.accounts = openAccounts(s.ledger, next.Config)
+	s.openLibrary(next)
 	s.current.Store(next)
 	for _, warning := range next.Config.Warnings() {
 		s.log.Warn(warning)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sluice-proxy/sluice/internal/config"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/ownership"
 	"github.com/sluice-proxy/sluice/internal/quota"
 	"github.com/sluice-proxy/sluice/internal/store"
@@ -40,6 +41,9 @@ func (s *Server) useStore() {
 	s.ledger.Start()
 	s.observer.WatchStore(s.ledger.StoreIsDown)
 	s.closeStore = sync.OnceFunc(func() {
+		if library := s.current.Load().library; library != nil {
+			library.Close()
+		}
 		s.ledger.Close()
 		s.owners.Close()
 		_ = s.store.Close() // all is written
@@ -53,4 +57,5 @@ type storage struct {
 	store      *store.Store
 	owners     *ownership.Registry
 	closeStore func()
+	library    *memory.Library
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sluice-proxy/sluice/internal/dialect"
 )
 
 // errBroken ends an answer that has begun and cannot be finished.
@@ -18,6 +20,8 @@ type output struct {
 	control *http.ResponseController
 	timeout time.Duration // for each write
 	isHTTP2 bool
+	// listener, if set, hears all that is written.
+	listener *dialect.Listener
 
 	status              int // 0 until the answer has begun
 	firstByte, deadline time.Time
@@ -37,6 +41,9 @@ func (o *output) write(b []byte) error {
 	}
 	if o.firstByte.IsZero() {
 		o.firstByte = time.Now()
+	}
+	if o.listener != nil {
+		o.listener.Hear(b)
 	}
 	if _, err := o.w.Write(b); err != nil {
 		return errBroken

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
@@ -27,7 +26,7 @@ func memoryCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		spacesCommand(), searchCommand(), timelineCommand(), getCommand(), exportCommand(),
-		addCommand(), importCommand(), forgetCommand(), distilCommand(),
+		addCommand(), importCommand(), forgetCommand(), distilCommand(), mcpCommand(),
 	)
 	return cmd
 }
@@ -50,7 +49,7 @@ func withLibrary(cmd *cobra.Command, flags *configFlags, use func(*engine.Engine
 		return fmt.Errorf("store.url: %w", err)
 	}
 	log := telemetry.NewLogger(config.Log{Level: "warn", Format: "console"}, cmd.ErrOrStderr())
-	defer func(log *zap.Logger) { _ = log.Sync() }(log) // a terminal cannot be synced
+	defer log.Sync() //nolint:errcheck // a terminal cannot be synced
 	return use(e, memory.NewLibrary(db, log))
 }
 

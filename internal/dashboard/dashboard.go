@@ -15,6 +15,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
@@ -26,6 +27,8 @@ var static embed.FS
 type Proxy interface {
 	// Engine returns the engine of the current configuration.
 	Engine() *engine.Engine
+	// Library returns long-term memory, or nil if that is off.
+	Library() *memory.Library
 	// Sources returns the layers that the configuration is read from.
 	Sources() config.Sources
 	// Try checks that the proxy could run with this content in its config file.
@@ -102,6 +105,7 @@ func (d *Dashboard) Routes(metrics http.Handler) *chi.Mux {
 	api.Get("/api/sections", answer(d.sections))
 	api.Post("/api/sections/{name}/validate", answer(func(r *http.Request) (any, error) { return d.edit(r, false) }))
 	api.Put("/api/sections/{name}", answer(func(r *http.Request) (any, error) { return d.edit(r, true) }))
+	d.memoryRoutes(api)
 	return mux
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/guard"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/internal/upstream"
 	"github.com/sluice-proxy/sluice/redact"
@@ -17,8 +18,8 @@ import (
 )
 
 // stages is the way of every request. Each reads what the earlier ones left in the Job, and adds to it.
-// A stage that adds text to a request belongs before decide, so that the text is scanned.
-var stages = []func(context.Context, *Job) error{readFiles, decide, hide, withhold, govern, chooseModels, convertForLocal}
+// A stage that adds text to a request belongs before decide, so that the text is scanned, or scans it itself as recall does.
+var stages = []func(context.Context, *Job) error{readFiles, decide, recall, hide, withhold, govern, chooseModels, quoteNotes, convertForLocal}
 
 // Prepare takes a request through the stages. A request that is blocked, or that no model can
 // serve, is a Job too, with a Refusal. Errors are refusals or the context's.
@@ -43,6 +44,8 @@ type Client struct {
 	Credential string
 	// KeepsModel says that it asks about the model that it named, so that no cheaper one will do.
 	KeepsModel bool
+	// Memory is its space in long-term memory, or nil if that is off.
+	Memory *memory.Space
 }
 
 // A Job is a request and what the stages have made of it.
@@ -71,6 +74,8 @@ type Job struct {
 	withheld   map[int][]detect.Finding
 	notices    []jsonscan.Edit
 	withheldIn []int
+	// recalled is nil unless memory has a part in the request.
+	recalled *recollection
 	// observed is nil unless the request is only observed.
 	observed *observation
 }

@@ -105,7 +105,7 @@ func (c *Conversation) Resume(ctx context.Context) {
 	var keys []string
 	for i := range c.Turns {
 		t := &c.Turns[i]
-		if len(t.Outputs) == 0 || c.space.Name == "" && library.private.isEmpty() {
+		if len(t.Outputs) == 0 {
 			continue
 		}
 		for n, output := range t.Outputs {
@@ -286,3 +286,6 @@ func (s *Space) keep(r Record) {
 		})
 	})
 }
+
+// IsIdle reports whether a conversation has nothing to do: the space has no name, and no answer anywhere is private.
+func (s *Space) IsIdle() bool { return s.Name == "" && s.library.private.isEmpty() }

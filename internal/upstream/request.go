@@ -49,6 +49,8 @@ type Draft struct {
 	Hint    dialect.Remark
 	// FilesAsText is for local models only, and ImagesAsText for those of them without vision.
 	FilesAsText, ImagesAsText []jsonscan.Edit
+	// LocalNotes are the notes from memory, for local models only. The cloud's are among Markers.
+	LocalNotes []jsonscan.Edit
 	// Outdated lists the messages that answered a request which began otherwise than this one does.
 	Outdated []Span
 }
@@ -57,7 +59,7 @@ type Draft struct {
 type Span struct{ From, To int }
 
 func (d *Draft) changesAnything() bool {
-	return len(d.Edits)+len(d.Notes)+len(d.Withheld)+len(d.Remarks)+len(d.Markers) > 0
+	return len(d.Edits)+len(d.Notes)+len(d.Withheld)+len(d.Remarks)+len(d.Markers)+len(d.LocalNotes) > 0
 }
 
 // Note returns what is added to the system prompt for a model.
@@ -121,7 +123,7 @@ func (r *Request) edits(t plan.Target, target *dialect.Target, translated bool) 
 			edits = append(edits, r.AddRemark(d.Hint, target))
 		}
 	} else {
-		edits = append(edits, d.LocalFiles(t)...)
+		edits = append(append(edits, d.LocalFiles(t)...), d.LocalNotes...)
 	}
 	for _, remark := range d.Remarks {
 		edits = append(edits, r.AddRemark(remark, target))

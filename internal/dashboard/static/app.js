@@ -11,12 +11,13 @@ import config from "./config.js";
 import { refresh, watch } from "./connection.js";
 import { $, el, fill, notify, setText } from "./dom.js";
 import { listed } from "./format.js";
+import memory from "./memory.js";
 import overview from "./overview.js";
 import playground from "./playground.js";
 import rules from "./rules.js";
 import "./theme.js";
 
-const PAGES = [overview, playground, rules, config];
+const PAGES = [overview, playground, rules, memory, config];
 
 let loadedFor = ""; // the process and configuration that the open page shows
 
