@@ -115,6 +115,8 @@ func (x *exchange) forward(job *engine.Job) error {
 	if err := localFailure(job, reply); err != nil {
 		return job.Explain(err, x.record.ID)
 	}
+	trial := x.sample(job, reply)
+	defer func() { trial.Finish(x.status == http.StatusOK && x.record.Error == "") }() // not err: an SDK may hang up at the last event
 	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
 	defer x.remember(job, reply)()
 

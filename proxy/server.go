@@ -32,6 +32,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/quota"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
+	"github.com/sluice-proxy/sluice/internal/trial"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -73,6 +74,7 @@ type Server struct {
 
 	observer  *telemetry.Observer
 	dashboard *dashboard.Dashboard
+	trials    *trial.Runner
 
 	current    atomic.Pointer[snapshot]
 	reloading  sync.Mutex
@@ -95,6 +97,7 @@ type snapshot struct {
 	certificate *tls.Certificate
 	evidence    *telemetry.Evidence
 	library     *memory.Library // nil unless memory.enabled has been set
+	sampling    *sampling       // nil unless trials are on
 	// read is the state of the files just before they were read.
 	read fingerprint
 	// blank says that the config file held nothing.
@@ -128,6 +131,8 @@ func New(options Options) (*Server, error) {
 	s.ledger = quota.NewLedger(s.store, s.log)
 	s.observer = telemetry.NewObserver(s.log, options.Env)
 	s.dashboard = dashboard.New(dashboardBackend{s}, options.ConfigFile)
+	s.trials = trial.NewRunner(s.store, s.log, s.observeTrial)
+	s.state.BelowFloor = s.trials.BelowFloor
 	s.install(first)
 	if s.store != nil {
 		s.useStore()
@@ -141,6 +146,7 @@ func (s *Server) install(next *snapshot) {
 	next.evidence = s.observer.Audit(next.Config, next.MarkerKey())
 	next.accounts = openAccounts(s.ledger, next.Config)
 	s.openLibrary(next)
+	next.sampling = s.openTrials(next.Engine)
 	s.current.Store(next)
 	for _, warning := range next.Config.Warnings() {
 		s.log.Warn(warning)
@@ -190,6 +196,7 @@ const flushTimeout = 5 * time.Second
 // Close writes out the spending, log lines, audit lines and traces that still wait. [Server.Run] does
 // so itself; a program that uses the Server as a handler calls it at the end.
 func (s *Server) Close() error {
+	s.trials.Close()
 	if s.store != nil {
 		s.closeStore()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/eval"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 func evalCommand() *cobra.Command {
@@ -75,6 +76,10 @@ func evalRoutingCommand() *cobra.Command {
 	return scoring(cmd, func(e *engine.Engine, rows io.Reader) error {
 		var plot bytes.Buffer
 		options.SVG = &plot
+		options.IsCheap = func(text string) bool {
+			job, err := e.CheckText(cmd.Context(), text) // scoring the text reports the error
+			return err == nil && job.Decision.Tier == router.Simple
+		}
 		err := eval.Routing(cmd.OutOrStdout(), rows, func(text string) (float64, error) {
 			job, err := e.CheckText(cmd.Context(), text)
 			if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/store"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
 
@@ -36,6 +37,8 @@ type Proxy interface {
 	Reload() error
 	// ReloadError says why the latest reload failed, if it did.
 	ReloadError() error
+	// BelowFloor lists the cheap models that are below trials.quality_floor.
+	BelowFloor() []store.Subject
 }
 
 // A Dashboard shows a proxy's traffic and edits its rules.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/local"
 	"github.com/sluice-proxy/sluice/internal/refusal"
+	"github.com/sluice-proxy/sluice/internal/store"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
 )
 
@@ -42,11 +43,12 @@ type stateView struct {
 	Observes bool       `json:"observes"`
 	Teams    []teamView `json:"teams"`
 	// Requests counts those of all teams, whichever the traffic is shown for.
-	Requests    int            `json:"requests"`
-	Started     time.Time      `json:"started"`
-	Shadow      bool           `json:"shadow"`
-	ReloadError string         `json:"reload_error,omitempty"`
-	Providers   []providerView `json:"providers"`
+	Requests    int             `json:"requests"`
+	Started     time.Time       `json:"started"`
+	Shadow      bool            `json:"shadow"`
+	ReloadError string          `json:"reload_error,omitempty"`
+	Providers   []providerView  `json:"providers"`
+	BelowFloor  []store.Subject `json:"below_floor,omitempty"`
 	trafficView
 }
 
@@ -70,6 +72,7 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 			traffic, v.Shadow = d.trafficOf(name), settings.Routing.Shadow
 		}
 	}
+	v.BelowFloor = d.proxy.BelowFloor()
 	v.trafficView = traffic.view(span, time.Now())
 	if err := d.proxy.ReloadError(); err != nil {
 		v.ReloadError = err.Error()

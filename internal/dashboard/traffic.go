@@ -55,6 +55,10 @@ func (t *traffic) add(r *telemetry.Record) {
 	if t.kinds == nil {
 		t.kinds, t.calls = map[string]int{}, map[string]lastCall{}
 	}
+	if r.Trial != nil {
+		t.sums.Add(new(r.Entry()))
+		return
+	}
 	entry := &t.recent[t.sums.Requests%recentKept]
 	*entry = r.Entry()
 	t.sums.Add(entry)

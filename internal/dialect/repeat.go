@@ -3,6 +3,7 @@ package dialect
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/dialect/translate"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
@@ -15,7 +16,7 @@ var providerExtras = [...]string{"plugins", "search_parameters", "enable_search"
 // whether both answers can then be judged from text alone.
 func (r *Request) IsRepeatable() bool {
 	n := r.Needs
-	if !r.Dialect.Converses() || r.Dialect.Server.ReadAnswer == nil || r.Unread || r.State != "" || r.choices > 1 ||
+	if !r.Dialect.Converses() || r.Dialect.Server.ReadAnswer == nil || r.Unread || r.State != "" || r.choices > 1 || strings.HasSuffix(r.Model, ":online") ||
 		n.Hosted || n.Images || n.Audio || n.Files || len(r.Files) > 0 || len(r.BeyondText()) > 0 {
 		return false
 	}

@@ -103,7 +103,6 @@ func New(c *config.Config, state *ProcessState) (*Engine, error) {
 // applyRules builds what follows from the sections that a team can override: privacy, redact, routing, routers and governor.
 func (e *Engine) applyRules() (err error) {
 	e.key, e.memoryTools = e.state.markerKey(e.Config), e.newMemoryTools()
-	e.key = e.state.markerKey(e.Config)
 	if e.classifier, err = e.newClassifier(); err != nil {
 		return err
 	}

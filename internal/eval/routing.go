@@ -14,6 +14,8 @@ import (
 type RoutingOptions struct {
 	WeakPrice, StrongPrice float64   // of one call each, in any one unit
 	SVG                    io.Writer // nil: no plot
+	// IsCheap, if not nil, reports whether the proxy would send a text to the weak model.
+	IsCheap func(text string) bool
 }
 
 // An Outcome is a prompt's score, with the marks that a weak and a strong model earned on it.
@@ -34,7 +36,13 @@ func Routing(w io.Writer, rows io.Reader, score func(text string) (float64, erro
 	if ordered := opt.WeakPrice >= 0 && opt.StrongPrice > opt.WeakPrice; !ordered || math.IsInf(opt.StrongPrice, 0) {
 		return errors.New("give a weak price of 0 or more, and a strong price above it")
 	}
-	outcomes, err := readOutcomes(rows, score)
+	var cheap []bool
+	outcomes, err := readOutcomes(rows, func(text string) (float64, error) {
+		if opt.IsCheap != nil {
+			cheap = append(cheap, opt.IsCheap(text))
+		}
+		return score(text)
+	})
 	if err != nil {
 		return err
 	}
@@ -42,7 +50,7 @@ func Routing(w io.Writer, rows io.Reader, score func(text string) (float64, erro
 	if c.strong()-c.weak() < 1e-9 {
 		return errors.New(`the strong model's marks are no better than the weak one's: use the weak model throughout, or check that "weak" and "strong" are not swapped`)
 	}
-	if _, err := io.WriteString(w, c.report(len(outcomes), opt)); err != nil || opt.SVG == nil {
+	if _, err := io.WriteString(w, c.report(len(outcomes), opt)+c.asRouted(outcomes, cheap, opt)); err != nil || opt.SVG == nil {
 		return err
 	}
 	_, err = io.WriteString(opt.SVG, c.plot(len(outcomes), opt))
@@ -138,4 +146,19 @@ func (c curve) report(rows int, opt RoutingOptions) string {
 			100*goal, 100*(1-opt.cost(share)), 100*share, 100*(1-opt.cost(c.chance().shareFor(goal))))
 	}
 	return b.String()
+}
+
+// asRouted states what the proxy's own choices save. Unlike the curve, it needs no hindsight.
+func (c curve) asRouted(outcomes []Outcome, cheap []bool, opt RoutingOptions) string {
+	if cheap == nil {
+		return ""
+	}
+	n, share, quality := float64(len(outcomes)), 1.0, c.strong()
+	for i, o := range outcomes {
+		if cheap[i] {
+			share, quality = max(share-1/n, 0), quality+(o.Weak-o.Strong)/n
+		}
+	}
+	return fmt.Sprintf("As the proxy routes, with the weak model for SIMPLE: %.1f%% saved, at %.1f%% of the strong model's quality (at random: %.1f%%).\n",
+		100*(1-opt.cost(share)), 100*quality/c.strong(), 100*c.chance().qualityAt(share)/c.strong())
 }

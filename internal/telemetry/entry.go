@@ -42,6 +42,7 @@ type Entry struct {
 	DurationMS int64           `json:"duration_ms"`
 	Config     string          `json:"config,omitempty"`
 	Sent       []audit.Attempt `json:"sent,omitempty"`
+	Trial      *Trial          `json:"trial,omitempty"`
 }
 
 // Entry returns the record's entry.
@@ -53,6 +54,6 @@ func (r *Record) Entry() Entry {
 		Unscanned: r.Unscanned, Converted: r.Converted,
 		Requested: r.Requested, Model: r.Model, Shadow: r.Shadow, Failovers: r.Failovers,
 		Tokens: r.Tokens, Cost: r.Cost, Baseline: r.Baseline, ShadowCost: r.ShadowCost,
-		AddedUS: r.Added.Microseconds(), DurationMS: r.Duration.Milliseconds(), Config: r.Config, Sent: r.Sent,
+		AddedUS: r.Added.Microseconds(), DurationMS: r.Duration.Milliseconds(), Config: r.Config, Sent: r.Sent, Trial: r.Trial,
 	}
 }

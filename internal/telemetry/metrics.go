@@ -18,7 +18,7 @@ type metrics struct {
 	redactions, cacheHits, cacheMisses, auditLost                 prometheus.Counter
 	teamRequests, teamSpent, teamTokens, teamRedactions, observed *prometheus.CounterVec
 	unscanned, converted, payloadsLost                            prometheus.Counter
-	reloads                                                       *prometheus.CounterVec
+	reloads, trials, trialsSpent                                  *prometheus.CounterVec
 	added                                                         prometheus.Histogram
 	firstToken, duration                                          *prometheus.HistogramVec
 
@@ -64,6 +64,8 @@ func newMetrics() *metrics {
 		teamTokens:     counter("team_tokens", "A team's tokens as providers report them.", "team", "type"),
 		teamRedactions: counter("team_redactions", "A team's distinct values replaced by markers, summed over requests.", "team"),
 		observed:       counter("observed_requests", "Requests sent on unprotected in observe mode, by what enforcing would have done.", "team", "would"),
+		trials:         counter("trials", "Trials, by whether the cheap answer was as good.", "tier", "verdict"),
+		trialsSpent:    counter("trial_cost_dollars", "What trials have cost.", "tier"),
 		reloads:        counter("config_reloads", "Reloads of the configuration.", "result"),
 		added:          seconds("added_delay", "From the end of the client's body to the first upstream call.", short).WithLabelValues().(prometheus.Histogram),
 		firstToken:     seconds("time_to_first_token", "From a request's arrival to the first byte of a model's answer.", long, "model", "stream"),

@@ -51,6 +51,8 @@ type Record struct {
 	// Shadow is the model that routing.shadow would have chosen, if another.
 	Shadow    string
 	Failovers int
+	// Trial is nil unless the record is that of a trial. Options.OnRecord gets no such record.
+	Trial *Trial
 	// Sent lists each time that the request left for a provider, in order.
 	Sent []audit.Attempt
 	// Config is the hash of the configuration that served the request. It is empty without an audit log.

@@ -122,6 +122,7 @@ func (r *Report) String() string {
 	if r.Cut > 0 {
 		fmt.Fprintf(&out, "Unfinished lines, left out: %d.\n", r.Cut)
 	}
+	r.writeTrials(&out)
 	return out.String()
 }
 

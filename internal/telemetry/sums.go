@@ -31,6 +31,8 @@ type Sums struct {
 	ShadowSaved float64 `json:"shadow_saved"`
 	// Observed requests count in no level, nor in Redactions or Actions, since nothing was done to them.
 	Observed Observed `json:"observed"`
+	// Trials count in Spent, and in nothing else above.
+	Trials trialSums `json:"trials,omitzero"`
 }
 
 // freeRoute reaches a model and is not billed.
@@ -38,6 +40,10 @@ const freeRoute = "/v1/messages/count_tokens"
 
 // Add counts one request.
 func (s *Sums) Add(e *Entry) {
+	if e.Trial != nil {
+		s.addTrial(e)
+		return
+	}
 	s.Requests++
 	if e.Status >= http.StatusBadRequest || e.Error != "" {
 		s.Failed++
@@ -65,6 +71,7 @@ func (s *Sums) Add(e *Entry) {
 		s.Compared++
 		s.Baseline += *e.Baseline
 		s.Saved += *e.Baseline - *e.Cost
+		s.Trials.of(e).Saved += *e.Baseline - *e.Cost
 	}
 	if e.ShadowCost != nil {
 		s.ShadowSaved += *e.Cost - *e.ShadowCost

@@ -7,6 +7,7 @@ import { $, el, fill, offerTeams, press, table } from "./dom.js";
 import { count, delay, dollars, money, percent, words } from "./format.js";
 import { providerRow } from "./providers.js";
 import { drawStart } from "./start.js";
+import { drawTrials } from "./trials.js";
 
 const LEVELS = [["", "Not read"], ["S1", "S1 unchanged"], ["S2", "S2 markers"], ["S3", "S3 local"]];
 // An observed request has a level, but nothing was done about it.
@@ -75,6 +76,7 @@ function update(state) {
   drawStart(state);
   drawObserved(state);
   drawFigures(state);
+  drawTrials(state);
   drawChart("levels", "By privacy level", state.sums.observed.requests ? BARE_LEVELS : LEVELS, state);
   drawChart("tiers", "By tier", tierSeries(state.tiers), state);
   drawKinds(state.kinds);
