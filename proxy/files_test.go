@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -28,9 +29,10 @@ func TestValuesAreFoundWhereverAFileKeepsThem(t *testing.T) {
 		"letter.docx":  {"split comment deleted inserted header footer author", rows},
 		"letter.odt":   {"split comment deleted inserted header footer author", rows},
 		"letter.pdf":   {"split header footer author", rows},
-		"chromium.pdf": {"split", rows},
-		"form.pdf":     {"field comment link bookmark author hidden", rows},
-		"people.xlsx":  {"comment header hidden", rows + "|378282246310005"},
+		"chromium.pdf": {"split alt", rows + "|Größer → ("},
+		"revised.pdf":  {"earlier", "Only in an earlier revision"},
+		"form.pdf":     {"field comment link bookmark author custom hidden", rows},
+		"people.xlsx":  {"comment header hidden filter", rows + "|378282246310005"},
 		"people.ods":   {"comment header hidden", rows + "|378282246310005"},
 		"talk.pptx":    {"slide notes", "Write to"},
 		"talk.odp":     {"slide notes", "Write to"},
@@ -52,7 +54,7 @@ func TestValuesAreFoundWhereverAFileKeepsThem(t *testing.T) {
 
 func TestAHarmlessFileGoesOnByteForByte(t *testing.T) {
 	r := newRig(t, "privacy: {unscannable: block}")
-	for _, name := range []string{"harmless.docx", "harmless.odt", "harmless.pdf", "harmless.png"} {
+	for _, name := range []string{"harmless.docx", "harmless.odt", "harmless.pdf", "retitled.pdf", "harmless.png", "nowhere.jpg"} {
 		body := encode(withParts(filePart(written(t, name))))
 		equal(t, name, r.post(chatPath, body).outcome(), "200 S1")
 		equal(t, name, string(last(t, r.openai).Body) == body, true)
@@ -168,7 +170,10 @@ func TestMailPastedAsText(t *testing.T) {
 	for i, line := range strings.Split(mail, "\n") {
 		fmt.Fprintf(&numbered, "%6d\t%s\n", i+1, line)
 	}
-	for _, pasted := range []string{mail, strings.ReplaceAll(mail, "\n", "\r\n"), numbered.String()} {
+	quoted := func(marks string) string {
+		return strings.ReplaceAll(marks+strings.ReplaceAll(mail, "\n", "\n"+marks), " \n", "\n")
+	}
+	for _, pasted := range []string{mail, strings.ReplaceAll(mail, "\n", "\r\n"), numbered.String(), quoted("> "), quoted("> > "), quoted(">>")} {
 		resp := r.chat("m", "Sum this up:\n\n"+pasted+"\nBe brief.")
 		equal(t, "outcome", resp.outcome(), "200 S2 Converted=3")
 		holds(t, resp.get("choices.0.message.content").Str, "Sum this up:", "From: "+email, "Charge "+card+" for the café.", "Ask tom@example.org", "Be brief.")
@@ -181,6 +186,52 @@ func TestMailPastedAsText(t *testing.T) {
 	harmless := "Content-Transfer-Encoding: quoted-printable\n\nThe caf=C3=A9 is open."
 	equal(t, "S1", r.chat("m", harmless).outcome(), "200 S1")
 	equal(t, "S1", last(t, r.openai).Get("messages.0.content").Str, harmless)
+}
+
+func TestMailInAJSONStringIsDecodedAndTheJSONStaysValid(t *testing.T) {
+	r := newRig(t, "")
+	fetched := encode(obj{
+		"from": "=?utf-8?b?" + b64(`"café" `+email) + "?=",
+		"raw":  "To: é\r\nContent-Transfer-Encoding: base64\r\n\r\n" + b64("Charge \""+card+"\".\nThanks") + "\r\n",
+	})
+	check := func(where, sent string) {
+		t.Helper()
+		equal(t, where+": valid", gjson.Valid(sent), true)
+		holds(t, gjson.Get(sent, "raw").Str, `Charge "[REDACTED:CARD:`, "\nThanks")
+		equal(t, where+": sender", strings.HasPrefix(gjson.Get(sent, "from").Str, `"café" [REDACTED:EMAIL:`), true)
+	}
+	equal(t, "message", r.chat("m", fetched).outcome(), "200 S2 Converted=2")
+	check("message", last(t, r.openai).Get("messages.@reverse.0.content").Str)
+	r.chat("m", "Result: "+fetched)
+	check("after a label", strings.TrimPrefix(last(t, r.openai).Get("messages.@reverse.0.content").Str, "Result: "))
+	r.chat("m", encode(obj{"output": fetched}))
+	check("nested", gjson.Get(last(t, r.openai).Get("messages.@reverse.0.content").Str, "output").Str)
+	equal(t, "attached", r.attach(fetched).outcome(), "200 S2 Converted=1")
+	_, attached, _ := strings.Cut(last(t, r.openai).Get("messages.@reverse.0.content.0.text").Str, "\n")
+	check("attached", attached)
+
+	row := encode(obj{"raw": gjson.Get(fetched, "raw").Str}) + "\n"
+	equal(t, "rows", r.upload("a.jsonl", row+row).outcome(), "200 S2 Converted=2")
+	holds(t, string(last(t, r.openai).Body), `filename="a.jsonl"`, `Charge \"[REDACTED:CARD:`)
+}
+
+func TestWhatAnImageOrATextHoldsBesidesItsWordsIsReadOrReported(t *testing.T) {
+	r := newRig(t, "")
+	for _, name := range []string{"commented.jpg", "credited.jpg"} {
+		equal(t, name, r.upload(name, written(t, name)).outcome(), "200 S2 Converted=1")
+	}
+	lacks(t, r.cloudSaw(), "example.org")
+	for content, why := range map[string]string{
+		written(t, "located.jpg"): "GPS",
+		written(t, "located.png"): "GPS",
+		`<img src="data:image/png;base64,` + b64(written(t, "contact.png")) + `">`:          "encoded",
+		"BEGIN:VCARD\nFN;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=5A=6F=C3=AB\nEND:VCARD\n": "encoded",
+	} {
+		resp := r.attach(content)
+		equal(t, why, resp.outcome(), "200 S1 Unscanned=1")
+		holds(t, resp.Header.Get("X-Sluice-Unscanned-Reason"), why)
+	}
+	equal(t, "code about images", r.attach(`if data.startswith("iVBORw0KGgo") or data.startswith("/9j/4"): return "this is an image in base64"`).outcome(), "200 S1")
 }
 
 func zipped(t *testing.T, content io.Reader) string {

@@ -94,7 +94,7 @@ func (f *File) replaceBytes(mediaType string, data []byte) []jsonscan.Edit {
 
 // replacePassage takes in any marker that lies across an end of the passage, since edits may not overlap.
 func (f *File) replacePassage(text string, markers []jsonscan.Edit) []jsonscan.Edit {
-	edit := f.value.Within([]jsonscan.Edit{{Start: f.start, End: f.end, Text: text}})[0]
+	edit := f.value.Within([]jsonscan.Edit{{Start: f.passage.Start, End: f.passage.End, Text: f.passage.Fit(text)}})[0]
 	for _, m := range markers {
 		if m.Start < edit.Start && m.End > edit.Start {
 			edit.Start, edit.Text = m.Start, m.Text+edit.Text

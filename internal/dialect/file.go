@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 // A File is something in a request that has to be read before it can be scanned: an
@@ -20,12 +21,13 @@ type File struct {
 	Pasted bool
 
 	form fileForm
-	// value is the string that holds the file, from start to end, or the stand-in of an upload.
-	value      jsonscan.Value
-	start, end int
+	// value is the string that holds the file, or the stand-in of an upload. start is where base64 begins in it.
+	value jsonscan.Value
+	start int
 	// part is the content part around it, and parent the object that value is a member of. Either may be absent.
 	part, parent jsonscan.Value
-	data         []byte // unless it is in base64
+	data         []byte          // unless it is in base64
+	passage      extract.Passage // if it is Pasted
 }
 
 type fileForm int
@@ -65,15 +67,18 @@ func (r *Request) SetText(f *File, text string, whole bool) error {
 	return r.reserve(int64(len(text)))
 }
 
-// pastedMail notes the encoded passages of the text that was added last.
-func (w *walker) pastedMail(v jsonscan.Value, at spot) {
-	holder := len(w.places) - 1
-	for _, p := range extract.FindMail(w.Texts[holder].Value) {
+// pastedMail notes the encoded passages of the string v, and reports whether it has any. What a model wrote is left as it is.
+func (w *walker) pastedMail(v jsonscan.Value, text string, at spot) bool {
+	if at.source == router.Assistant || at.source == router.ToolCall {
+		return false
+	}
+	passages := extract.FindMail(text)
+	for _, p := range passages {
 		const valuesPerFile = 8 // what it takes in memory
 		if w.meter.count(valuesPerFile) != nil {
-			return
+			break
 		}
-		w.places[holder].holdsFiles = true
-		w.addFile(File{Pasted: true, form: inText, value: v, start: p.Start, end: p.End, data: p.Data}, at)
+		w.addFile(File{Pasted: true, form: inText, value: v, data: p.Data, passage: p}, at)
 	}
+	return len(passages) > 0
 }

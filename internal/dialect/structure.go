@@ -174,6 +174,9 @@ func (s *structure) field(v jsonscan.Value, text string, role role) {
 		s.fields = append(s.fields, field{s.text.Len(), s.text.Len() + len(text), v, role})
 		s.text.WriteString(text)
 	}
+	if role == userValue && s.at.source != router.Definition {
+		s.pastedMail(v, text, s.at)
+	}
 }
 
 // isPlainName reports whether a key is spelled like an API's own.

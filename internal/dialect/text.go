@@ -51,9 +51,10 @@ func (w *walker) add(text string, p place, at spot) {
 
 func (w *walker) plain(v jsonscan.Value, at spot) {
 	serialised := at.source == router.ToolResult || at.source == router.Assistant && w.JSONOutput
-	w.add(v.Str(), place{value: v, serialised: serialised}, at)
-	if at.source != router.Assistant && at.source != router.ToolCall {
-		w.pastedMail(v, at)
+	text, i := v.Str(), len(w.Texts)
+	w.add(text, place{value: v, serialised: serialised}, at)
+	if w.pastedMail(v, text, at) {
+		w.places[i].holdsFiles = true
 	}
 }
 

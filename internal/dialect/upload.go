@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
@@ -197,12 +198,14 @@ func eachPart(root jsonscan.Value, parts []part, visit func(p *part, filename, c
 
 func (p *part) standIn(m *meter) string {
 	plain, ok := extract.Plain(p.data)
+	if ok || utf8.Valid(p.data) { // JSON that holds mail is not plain, but the walk finds that mail in its place
+		if lines, ok := jsonLines(p.data, m); ok {
+			p.form = linesPart
+			return lines
+		}
+	}
 	if !ok {
 		return "null"
-	}
-	if lines, ok := jsonLines(p.data, m); ok {
-		p.form = linesPart
-		return lines
 	}
 	p.form, p.illegible = textPart, plain.Unread != ""
 	return jsonscan.Quote(plain.Text)

@@ -20,32 +20,36 @@ import (
 
 // The limits for one file, with all that it contains. What lies past one is unread.
 const (
-	maxPages    = 500
-	maxEntries  = 5000      // files within the file
-	maxExpanded = 128 << 20 // their bytes, once unpacked
-	maxDepth    = 4         // of files within files
-	maxText     = 4 << 20
-	maxPixels   = 50_000_000 // of one image
-	maxPictures = 30         // images and scanned pages that are given to Tesseract
-	maxMemory   = 1 << 30    // of a worker
+	maxPages     = 500
+	maxEntries   = 5000      // files within the file
+	maxExpanded  = 128 << 20 // their bytes, once unpacked
+	maxDepth     = 4         // of files within files
+	maxText      = 4 << 20
+	maxPixels    = 50_000_000 // of one image
+	maxPictures  = 30         // images and scanned pages that are given to Tesseract
+	maxRevisions = 20         // earlier ones, of a PDF
+	maxMemory    = 1 << 30    // of a worker
 )
 
 // Why a file, or a part of it, was not read.
 const (
-	Damaged     = "it is damaged"
-	blankPages  = "its pages are blank or damaged"
-	locked      = "it is locked with a password"
-	unknown     = "its format or encoding is not one that sluice reads"
-	noOCR       = "it has pictures, and Tesseract is not installed or files.ocr is off"
-	failedOCR   = "Tesseract failed; run: sluice doctor"
-	illegible   = "it has a picture without legible text"
-	tooSlow     = "reading it took longer than files.timeout"
-	tooLarge    = "it unpacks to more than 128 MiB or 5,000 files"
-	tooDeep     = "it has files nested more than 4 deep"
-	tooLong     = "it has more than 500 pages or 4 MiB of text"
-	tooDetailed = "it has an image of more than 50 megapixels, or more than 30 pictures"
-	moreFrames  = "it has more than one frame"
-	crashed     = "its parser crashed, or needed more than 1 GiB"
+	Damaged      = "it is damaged"
+	blankPages   = "its pages are blank or damaged"
+	locked       = "it is locked with a password"
+	unknown      = "its format or encoding is not one that sluice reads"
+	noOCR        = "it has pictures, and Tesseract is not installed or files.ocr is off"
+	failedOCR    = "Tesseract failed; run: sluice doctor"
+	illegible    = "it has a picture without legible text"
+	tooSlow      = "reading it took longer than files.timeout"
+	tooLarge     = "it unpacks to more than 128 MiB or 5,000 files"
+	tooDeep      = "it has files nested more than 4 deep"
+	tooLong      = "it has more than 500 pages or 4 MiB of text"
+	tooDetailed  = "it has an image of more than 50 megapixels, or more than 30 pictures"
+	tooRevised   = "it has more than 20 earlier revisions"
+	located      = "it has an image with a GPS position"
+	holdsEncoded = "its text holds an encoded file or contact"
+	moreFrames   = "it has more than one frame"
+	crashed      = "its parser crashed, or needed more than 1 GiB"
 )
 
 // A Document is what could be read of a file.

@@ -128,7 +128,8 @@ func TestAWordSurvivesAnySplitIntoRuns(t *testing.T) {
 var mailLines = rapid.SampledFrom([]string{
 	"", "Hello", " folded", "Subject: =?utf-8?q?caf=C3=A9?=", "Subject: =?x?b?!?=", "Content-Transfer-Encoding: base64", "Content-Transfer-Encoding: quoted-printable",
 	"Content-Type: multipart/mixed; boundary=b", "Content-Type: text/html", "Content-Type: text/plain; charset=nonsense", "--b", "--b--", "aGVsbG8=", "a=\r", "=ZZ", "   7\tFrom: a",
-	"<table><tr><td>a<td>b</tr></td>", "\xff\xfe",
+	"<table><tr><td>a<td>b</tr></td>", "\xff\xfe", ">", "> aGVsbG8=", "> Content-Transfer-Encoding: base64", "> Subject: =?utf-8?q?a?=",
+	`{"a": "é\nContent-Transfer-Encoding: base64\n\naGVsbG8=", "b":"=?utf-8?q?a?= \ud83d`,
 })
 
 func TestAnyMailGivesTextOrAReason(t *testing.T) {

@@ -13,8 +13,11 @@ import (
 // imageMetadata reads what an image says about itself in words, such as its author and its caption.
 func (r *reading) imageMetadata(format string, data []byte) {
 	r.xmp(data)
-	if format == "png" {
+	switch format {
+	case "png":
 		r.pngText(data)
+	case "jpeg":
+		r.jpegComments(data)
 	}
 	known, ok := map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP}[format]
 	if !ok {
@@ -22,9 +25,13 @@ func (r *reading) imageMetadata(format string, data []byte) {
 	}
 	_, err := imagemeta.Decode(imagemeta.Options{
 		R: bytes.NewReader(data), ImageFormat: known, Sources: imagemeta.EXIF | imagemeta.IPTC,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Source == imagemeta.IPTC || exifLabel(tag.Tag) != "" },
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
+			return tag.Source == imagemeta.IPTC || tag.Tag == latitude || exifLabel(tag.Tag) != ""
+		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
-			if tag.Source == imagemeta.EXIF {
+			if tag.Tag == latitude {
+				r.position(fmt.Sprint(tag.Value))
+			} else if tag.Source == imagemeta.EXIF {
 				r.note(exifLabel(tag.Tag), fmt.Sprint(tag.Value))
 			} else if text, ok := tag.Value.(string); ok {
 				r.note(tag.Tag, text)
@@ -34,6 +41,32 @@ func (r *reading) imageMetadata(format string, data []byte) {
 	})
 	if err != nil {
 		r.skip(Damaged)
+	}
+}
+
+// latitude is the name of that half of a position, in EXIF and in XMP.
+const latitude = "GPSLatitude"
+
+// position reports where a photo was taken as unread, since no detector can tell whether that is somebody's home.
+// A camera that does not know where it is writes zeros.
+func (r *reading) position(degrees string) {
+	if strings.ContainsAny(degrees, "123456789") {
+		r.skip(located)
+	}
+}
+
+// jpegComments reads the comment segments. A segment is 0xFF, its type, its length and its content.
+func (r *reading) jpegComments(data []byte) {
+	const comment, pixels = 0xFE, 0xDA
+	for data = data[2:]; len(data) >= 4 && data[0] == 0xFF && data[1] != pixels; {
+		end := 2 + int(binary.BigEndian.Uint16(data[2:]))
+		if end < 4 || end > len(data) {
+			return
+		}
+		if data[1] == comment {
+			r.note("Comment", strings.TrimRight(string(data[4:end]), "\x00"))
+		}
+		data = data[end:]
 	}
 }
 
@@ -59,6 +92,7 @@ func (r *reading) pngText(data []byte) {
 		data = data[12+length:]
 		switch compressed := kind == "zTXt" || kind == "iTXt" && len(text) > 0 && text[0] == 1; {
 		case kind != "tEXt" && kind != "zTXt" && kind != "iTXt", len(text) < 2, isPNGSetting(string(key)):
+		case kind == "tEXt" && string(key) == pngXMP: // it was read with the file's bytes
 		case kind == "tEXt":
 			r.note(string(key), string(text))
 		default:
@@ -69,13 +103,19 @@ func (r *reading) pngText(data []byte) {
 			if compressed {
 				text = r.inflate(text)
 			}
-			r.note(string(key), string(text))
+			if string(key) == pngXMP {
+				r.xmp(text)
+			} else {
+				r.note(string(key), string(text))
+			}
 		}
 	}
 }
 
+const pngXMP = "XML:com.adobe.xmp"
+
 func isPNGSetting(key string) bool {
-	return key == "Software" || key == "Creation Time" || key == "XML:com.adobe.xmp" || strings.HasPrefix(key, "date:") || strings.HasPrefix(key, "Raw profile type ic")
+	return key == "Software" || key == "Creation Time" || strings.HasPrefix(key, "date:") || strings.HasPrefix(key, "Raw profile type ic")
 }
 
 func (r *reading) inflate(data []byte) []byte {

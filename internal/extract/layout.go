@@ -123,6 +123,10 @@ func (l *layout) flush(r *reading) {
 	}
 	r.line(l.body.text.String())
 	for _, n := range l.notes {
-		r.note(n.label, strings.Join(n.pieces, ""))
+		if value := strings.Join(n.pieces, ""); n.label == latitude {
+			r.position(value)
+		} else {
+			r.note(n.label, value)
+		}
 	}
 }

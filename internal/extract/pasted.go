@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/pair"
 )
 
@@ -14,13 +15,31 @@ type Passage struct {
 	Start, End int
 	// Data is the stretch as a mail of its own, for [Reader.Read].
 	Data []byte
+
+	escapes int  // how many JSON strings it stands in, one within the other
+	bare    bool // it is a header's value, and Data has bareLabel for the missing name
 }
 
-type mailSyntax struct{ gutter, field, encodedWord, encoding, mime, base64 *regexp.Regexp }
+const bareLabel = "Text: "
+
+// Fit returns the text that was read from Data, in the form in which it can take the passage's place.
+func (p Passage) Fit(text string) string {
+	if p.bare {
+		text = strings.TrimSpace(strings.TrimPrefix(text, bareLabel))
+	}
+	for range p.escapes {
+		text = jsonscan.Escape(text)
+	}
+	return text
+}
+
+type mailSyntax struct{ gutter, quote, member, field, encodedWord, encoding, mime, base64 *regexp.Regexp }
 
 var syntax = sync.OnceValue(func() mailSyntax {
 	return mailSyntax{
 		gutter:      regexp.MustCompile(`^ *\d+(?:\t|→)`), // a line's number, as agents' tools show it
+		quote:       regexp.MustCompile(`^ *>[> ]*`),
+		member:      regexp.MustCompile(`"[ \t]*:[ \t]*("(?:[^"\\\n]|\\.)*)`), // a JSON member's string, without the closing quote that a cut-off one lacks
 		field:       regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*:`),
 		encodedWord: regexp.MustCompile(`=\?[\w*-]+\?[BbQq]\?[^?\s]*\?=`),
 		encoding:    regexp.MustCompile(`(?im)^content-transfer-encoding:\s*(base64|quoted-printable)`),
@@ -41,21 +60,71 @@ func isMail(data []byte) bool {
 // FindMail finds what is encoded in mail that was pasted into a text: header fields, and parts in
 // base64 or quoted-printable. They are taken one by one, since a pasted mail may be cut off
 // anywhere, and the user's own words stand around it.
-func FindMail(text string) (passages []Passage) {
+func FindMail(text string) []Passage { return findMail(text, 0) }
+
+// findMail is FindMail for the content of a JSON string that is nested so deep.
+func findMail(text string, depth int) (passages []Passage) {
 	if !mayHoldMail(text) {
 		return nil
 	}
 	for l := (&lines{text: text}); l.at < len(text); {
 		start := l.at
+		l.startQuote()
 		header := l.header()
 		if header == "" {
 			l.next()
-		} else if encoding := syntax().encoding.FindStringSubmatch(header); encoding != nil {
+		}
+		if encoding := syntax().encoding.FindStringSubmatch(header); encoding != nil {
 			if body := l.body(strings.EqualFold(encoding[1], "base64")); strings.TrimSpace(body) != "" {
-				passages = append(passages, Passage{start, l.at, []byte(header + "\n" + body)})
+				passages = append(passages, Passage{Start: start, End: l.at, Data: []byte(header + "\n" + body)})
 			}
-		} else if syntax().encodedWord.MatchString(header) {
-			passages = append(passages, encodedFields(&lines{text: text[:l.at], at: start})...)
+		} else if mayHoldMail(text[start:l.at]) {
+			passages = append(passages, encodedLines(&lines{text: text[:l.at], at: start, quote: l.quote}, depth)...)
+		}
+	}
+	return passages
+}
+
+// encodedLines finds the header fields that have encoded words, and the mail in lines of JSON.
+func encodedLines(l *lines, depth int) (passages []Passage) {
+	for l.at < len(l.text) {
+		start := l.at
+		field := l.field()
+		if field == "" {
+			l.next()
+		}
+		if found := mailInJSON(l.text[start:l.at], start, depth+1); len(found) > 0 {
+			passages = append(passages, found...)
+		} else if syntax().encodedWord.MatchString(field) {
+			passages = append(passages, Passage{Start: start, End: l.at, Data: []byte(field + "\n")})
+		}
+	}
+	return passages
+}
+
+// mailInJSON finds mail in the strings of some JSON, which starts at offset in the whole text. Tools that fetch mail answer so.
+func mailInJSON(source string, offset, depth int) (passages []Passage) {
+	if depth > maxDepth {
+		return nil
+	}
+	for _, match := range syntax().member.FindAllStringSubmatchIndex(source, -1) {
+		value, err := jsonscan.Parse([]byte(source[match[2]:match[3]] + `"`))
+		if err != nil {
+			continue
+		}
+		text := value.Str()
+		found := findMail(text, depth)
+		if len(found) == 0 && !strings.ContainsAny(text, "\r\n") && syntax().encodedWord.MatchString(text) {
+			found = []Passage{{End: len(text), Data: []byte(bareLabel + text + "\n"), bare: true}}
+		}
+		places := make([]jsonscan.Edit, len(found))
+		for i, p := range found {
+			places[i] = jsonscan.Edit{Start: p.Start, End: p.End}
+		}
+		for i, place := range value.Within(places) {
+			p := found[i]
+			p.Start, p.End, p.escapes = offset+match[2]+place.Start, offset+match[2]+place.End, p.escapes+1
+			passages = append(passages, p)
 		}
 	}
 	return passages
@@ -79,31 +148,36 @@ func mayHoldMail(text string) bool {
 	return false
 }
 
-func encodedFields(l *lines) (passages []Passage) {
-	for l.at < len(l.text) {
-		start := l.at
-		if field := l.field(); syntax().encodedWord.MatchString(field) {
-			passages = append(passages, Passage{start, l.at, []byte(field + "\n")})
-		}
-	}
-	return passages
-}
-
 // lines reads a text from at, line by line.
 type lines struct {
 	text string
 	at   int
+	// quote is what stands before each line of a quoted mail, such as "> ".
+	quote string
 }
 
-// peek returns the next line without its number and its ending, and where the one after it starts.
-func (l *lines) peek() (line string, after int) {
+// startQuote takes the next line's quote marks for those of the lines after it.
+func (l *lines) startQuote() {
+	l.quote = ""
+	line, _, _ := l.peek()
+	l.quote = syntax().quote.FindString(line)
+}
+
+// peek returns the next line without its number, its quote marks and its ending, and where the one after it starts.
+// inQuote is false for a line that follows the quoted mail.
+func (l *lines) peek() (line string, after int, inQuote bool) {
 	line, _, _ = strings.Cut(l.text[l.at:], "\n")
 	after = min(l.at+len(line)+1, len(l.text))
-	return strings.TrimSuffix(line[len(syntax().gutter.FindString(line)):], "\r"), after
+	line = strings.TrimSuffix(line[len(syntax().gutter.FindString(line)):], "\r")
+	if line == strings.TrimRight(l.quote, " ") {
+		return "", after, true
+	}
+	line, inQuote = strings.CutPrefix(line, l.quote)
+	return line, after, inQuote
 }
 
 func (l *lines) next() (line string) {
-	line, l.at = l.peek()
+	line, l.at, _ = l.peek()
 	return line
 }
 
@@ -111,8 +185,8 @@ func (l *lines) next() (line string) {
 func (l *lines) while(passes func(line string) bool) string {
 	var taken strings.Builder
 	for l.at < len(l.text) {
-		line, after := l.peek()
-		if !passes(line) {
+		line, after, inQuote := l.peek()
+		if !inQuote || !passes(line) {
 			break
 		}
 		taken.WriteString(line + "\n")
@@ -123,7 +197,7 @@ func (l *lines) while(passes func(line string) bool) string {
 
 // field takes a header field with the lines that continue it, if one is next.
 func (l *lines) field() string {
-	if line, _ := l.peek(); !syntax().field.MatchString(line) {
+	if line, _, inQuote := l.peek(); !inQuote || !syntax().field.MatchString(line) {
 		return ""
 	}
 	return l.next() + "\n" + l.while(func(line string) bool { return strings.TrimSpace(line) != "" && (line[0] == ' ' || line[0] == '\t') })
@@ -141,7 +215,7 @@ func (l *lines) header() string {
 func (l *lines) body(isBase64 bool) string {
 	l.while(func(line string) bool { return strings.TrimSpace(line) == "" })
 	if isBase64 {
-		return l.while(syntax().base64.MatchString)
+		return l.while(func(line string) bool { return syntax().base64.MatchString(strings.TrimSpace(line)) })
 	}
 	return l.while(func(line string) bool {
 		isBoundary := strings.HasPrefix(line, "--") && strings.Trim(line, "-= ") != "" && !strings.Contains(line, " ") && line != "--=20"

@@ -20,7 +20,21 @@ type pdfFile struct {
 	doc references.FPDF_DOCUMENT
 }
 
-func (r *reading) pdf(data []byte) (err error) {
+func (r *reading) pdf(data []byte) error {
+	start := r.text.Len()
+	err := r.pdfRevision(data, true)
+	r.xmp(data)
+	if !bytes.Contains(data[max(len(data)-4096, 0):], []byte("%%EOF")) { // PDFium reads what it can of a file that was cut off, and says nothing
+		r.skip(Damaged)
+	}
+	if err == nil {
+		r.earlierRevisions(data, r.text.String()[start:])
+	}
+	return err
+}
+
+// pdfRevision reads a PDF as a viewer shows it. An earlier revision may be blank, as a form is before it is filled in.
+func (r *reading) pdfRevision(data []byte, isLatest bool) (err error) {
 	var pool pdfium.Pool
 	if r.offTheClock(func() { pool, err = loadPDFium() }); err != nil {
 		return err
@@ -39,15 +53,14 @@ func (r *reading) pdf(data []byte) (err error) {
 		return err
 	}
 	f := pdfFile{r, lib, opened.Document}
-	err = errors.Join(f.allPages(), f.properties(), f.bookmarks(), f.scripts(), f.xfa(), f.attachments())
-	if r.xmp(data); !bytes.Contains(data[max(len(data)-4096, 0):], []byte("%%EOF")) { // PDFium reads what it can of a file that was cut off, and says nothing
+	if err = errors.Join(f.allPages(isLatest), f.objects(), f.bookmarks(), f.scripts(), f.xfa(), f.attachments()); err != nil {
 		r.skip(Damaged)
 	}
 	return err
 }
 
 // allPages reads the text of every page before any picture, since pictures may use up the time.
-func (f pdfFile) allPages() error {
+func (f pdfFile) allPages(needsContent bool) error {
 	count, err := f.lib.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.doc})
 	if err != nil {
 		return err
@@ -68,7 +81,7 @@ func (f pdfFile) allPages() error {
 			scans = append(scans, s)
 		}
 	}
-	if len(scans) == 0 && strings.TrimSpace(f.text.String()[before:]) == "" { // PDFium shows a page that it cannot decode as blank
+	if needsContent && len(scans) == 0 && strings.TrimSpace(f.text.String()[before:]) == "" { // PDFium shows a page that it cannot decode as blank
 		f.skip(blankPages)
 	}
 	for _, s := range scans {
@@ -103,19 +116,6 @@ func (f pdfFile) page(index int) (scan, error) {
 	// A page of shapes and no text may have its letters drawn as outlines.
 	s.needed = s.withText || drawn || found.pictures || found.shapes > 0 && text == "" || found.shapes > manyShapes
 	return s, errors.Join(err, objectsErr)
-}
-
-func (f pdfFile) properties() error {
-	meta, err := f.lib.GetMetaData(&requests.GetMetaData{Document: f.doc, Tags: &[]string{"Title", "Author", "Subject", "Keywords", "Company", "Manager", "Comments"}})
-	if err != nil && strings.Contains(err.Error(), "not get metadata") { // the library's way to say that there is none
-		return nil
-	} else if err != nil {
-		return err
-	}
-	for _, tag := range meta.Tags {
-		f.note(tag.Tag, tag.Value)
-	}
-	return nil
 }
 
 // xmp reads the metadata packets in a file's bytes. They are left uncompressed so that they can be found this way.

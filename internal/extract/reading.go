@@ -72,6 +72,15 @@ func (r *reading) attachment(name string, data []byte) {
 	r.file(data)
 }
 
+// apart returns what read writes, and leaves it out of the text.
+func (r *reading) apart(read func()) string {
+	text, notesEnd := r.text, r.notesEnd
+	defer func() { r.text, r.notesEnd = text, notesEnd }()
+	r.text, r.notesEnd = strings.Builder{}, 0
+	read()
+	return r.text.String()
+}
+
 // skip notes that something was not read. The first reason is kept.
 func (r *reading) skip(why string) { r.unread = cmp.Or(r.unread, why) }
 

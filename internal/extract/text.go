@@ -25,10 +25,7 @@ func Plain(data []byte) (d Document, ok bool) {
 
 // PlainText returns the Document of a file that is [Plain].
 func PlainText(text string) Document {
-	if !isLegible(text) {
-		return Document{Format: Text, Text: text, Unread: unknown}
-	}
-	return Document{Format: Text, Text: text}
+	return Document{Format: Text, Text: text, Unread: whyIllegible(text)}
 }
 
 // textFile reads UTF-8, UTF-16 with a byte order mark, or Windows-1252.
@@ -47,15 +44,16 @@ func (r *reading) textFile(data []byte) {
 		}
 	}
 	text, at := string(data), 0
-	if !isLegible(text) {
-		r.skip(unknown)
+	writeUpTo := func(end int) {
+		r.skip(whyIllegible(text[at:end]))
+		r.write(text[at:end])
 	}
 	for _, passage := range FindMail(text) {
-		r.write(text[at:passage.Start])
-		r.file(passage.Data)
+		writeUpTo(passage.Start)
+		r.write(passage.Fit(r.apart(func() { r.file(passage.Data) })))
 		at = passage.End
 	}
-	r.write(text[at:])
+	writeUpTo(len(text))
 }
 
 func onlyASCII(c rune) rune {
@@ -65,10 +63,30 @@ func onlyASCII(c rune) rune {
 	return c
 }
 
-// isLegible reports whether a detector can read all that a text says. It cannot in
+// whyIllegible says why a detector cannot read all that a text says, or returns "". It cannot in
 // UTF-16 without a byte order mark, which may pass for UTF-8, or behind RTF's escapes.
-func isLegible(text string) bool {
-	return fewControls(text) && strings.IndexByte(text, 0) < 0 && !strings.HasPrefix(text, `{\rtf`)
+func whyIllegible(text string) string {
+	switch {
+	case !fewControls(text) || strings.IndexByte(text, 0) >= 0 || strings.HasPrefix(text, `{\rtf`):
+		return unknown
+	case holdsBase64File(text) || strings.Contains(text, ";ENCODING=QUOTED-PRINTABLE"): // as phones save a name with an accent in a vCard
+		return holdsEncoded
+	}
+	return ""
+}
+
+// holdsBase64File reports whether a text has a picture or a document in base64, as notebooks and saved web pages do.
+func holdsBase64File(text string) bool {
+	const png, jpeg, gif, webp, pdf, zip = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "JVBERi0", "UEsDB"
+	const shortest = 40 // more than a program needs to recognise one, and less than a line of one
+	for _, start := range [...]string{png, jpeg, gif, webp, pdf, zip} {
+		for _, rest, found := strings.Cut(text, start); found; _, rest, found = strings.Cut(rest, start) {
+			if len(rest) >= shortest && syntax().base64.MatchString(rest[:shortest]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fewControls allows for a stray control byte in a text. In binary data they are one in ten.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/charset"
 )
@@ -77,10 +78,34 @@ func attributeLabel(element string, a xml.Attr) string {
 			return "Link"
 		}
 	case name == "instr", name == "string-value", name == "current-value", name == "displayText", name == "connection",
-		name == "val" && (element == "docVar" || element == "default"), name == "v" && element == "s":
+		name == "val" && (element == "docVar" || element == "default" || element == "filter" || element == "customFilter"),
+		name == "v" && (element == "s" || element == "n"), name == "error", holdsMailbox(a.Value):
 		return "Value"
 	}
 	return ""
+}
+
+// holdsMailbox tells an email address from the other uses of @ in attributes, such as a shape's path m@4@5.
+func holdsMailbox(value string) bool {
+	_, domain, _ := strings.Cut(value, "@")
+	_, ending, _ := strings.Cut(domain, ".")
+	return ending != "" && unicode.IsLetter(rune(ending[0]))
+}
+
+// isProperty reports whether an attribute in a list of properties holds one. XMP may be written so, and so may an
+// application's own data.
+func isProperty(e xml.StartElement, a xml.Attr) bool {
+	switch {
+	case a.Name.Space == "xmlns", a.Name.Local == "xmlns", isSetting(a.Name) && a.Name.Space != "", inNamespace(a.Name, "w3.org"):
+		return false
+	case a.Name.Local == latitude, inNamespace(a.Name, "purl.org/dc", "adobe.com/pdf", "adobe.com/photoshop", "/rights/", "iptc.org", "/regions/", "microsoft.com/photo"):
+		return true
+	}
+	return !isAboutFile(e) && !inNamespace(e.Name, "w3.org", "microsoft.com", "xfa.org")
+}
+
+func inNamespace(name xml.Name, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name.Space, part) })
 }
 
 // readXML lays out a part's text. In a list of properties, each text is noted under its element's name.
@@ -136,6 +161,9 @@ func openElement(out *layout, e xml.StartElement, properties bool) {
 	for _, a := range e.Attr {
 		if label := attributeLabel(e.Name.Local, a); label != "" {
 			out.note(label, a.Value)
+		} else if properties && isProperty(e, a) {
+			_, label = xmlRole(a.Name.Local)
+			out.note(cmp.Or(label, a.Name.Local), a.Value)
 		}
 	}
 	switch r, label := xmlRole(e.Name.Local); {
@@ -179,7 +207,7 @@ func (x xmlPath) parent() string {
 
 // isAboutFile tells the properties that programs write from a form's own fields, which may have any name.
 func isAboutFile(e xml.StartElement) bool {
-	return slices.ContainsFunc([]string{"openxmlformats.org", "purl.org/dc", "opendocument", "ns.adobe.com"}, func(maker string) bool { return strings.Contains(e.Name.Space, maker) })
+	return inNamespace(e.Name, "openxmlformats.org", "purl.org/dc", "opendocument", "ns.adobe.com")
 }
 
 // label names the property whose value is being read.

@@ -66,6 +66,8 @@ def excel() -> None:
     sheet["A2"].comment = Comment("Ask comment@example.org", "")
     assert sheet.oddHeader is not None
     sheet.oddHeader.center.text = "Owner header@example.org"
+    sheet.auto_filter.ref = "A1:D3"
+    sheet.auto_filter.add_filter_column(0, ["filter@example.org"])
     hidden = book.create_sheet("Old")
     hidden.append(["hidden@example.org", 378282246310005])
     hidden.sheet_state = "hidden"
@@ -87,6 +89,12 @@ def picture(lines: list[str]) -> Image.Image:
     return image
 
 
+def xmp(attribute: str) -> bytes:
+    spaces = {"rdf": "www.w3.org/1999/02/22-rdf-syntax-ns#", "photoshop": "ns.adobe.com/photoshop/1.0/", "exif": "ns.adobe.com/exif/1.0/"}
+    declared = " ".join(f'xmlns:{prefix}="http://{name}"' for prefix, name in spaces.items())
+    return f"<rdf:RDF {declared}><rdf:Description {attribute}/></rdf:RDF>".encode()
+
+
 def images() -> None:
     contact = picture(["Please send the keys back", "Write to picture@example.org today"])
     about = PngInfo()
@@ -101,6 +109,15 @@ def images() -> None:
     exif = Image.Exif()
     exif[0x013B] = "artist@example.org"
     harmless.save("signed.jpg", exif=exif)
+    harmless.save("commented.jpg", comment="comment@example.org")
+    harmless.save("credited.jpg", xmp=xmp('photoshop:Credit="credit@example.org"'))
+    for name, degrees in {"located.jpg": (51.0, 30.0, 2.5), "nowhere.jpg": (0.0, 0.0, 0.0)}.items():
+        exif = Image.Exif()
+        exif[0x8825] = {1: "N", 2: degrees, 3: "W", 4: degrees}
+        harmless.save(name, exif=exif, quality=92)
+    about = PngInfo()
+    about.add_itxt("XML:com.adobe.xmp", xmp('exif:GPSLatitude="51,30.04N"').decode(), zip=True)
+    harmless.save("located.png", pnginfo=about)
     harmless.save("animated.gif", save_all=True, append_images=[picture(["picture@example.org"])])
     picture(PAYSLIP).save("payslip.png")
     Image.radial_gradient("L").save("wordless.png")
@@ -118,14 +135,27 @@ def pdfs() -> None:
     page.save()
     form = pypdf.PdfWriter(clone_from="form.pdf")
     form.add_attachment("people.xlsx", Path("people.xlsx").read_bytes())
+    form.add_metadata({"/Case owner": "custom@example.org"})
     form.write("form.pdf")
     form.encrypt("open sesame", algorithm="RC4-128")
     form.write("locked.pdf")
 
+    for name, line in {"revised": "Write to earlier@example.org", "retitled": HARMLESS}.items():
+        page = Canvas("first.pdf")
+        page.setAuthor("")
+        page.drawString(60, 760, HARMLESS)
+        page.showPage()
+        page.drawString(60, 760, line)
+        page.save()
+        revised = pypdf.PdfWriter("first.pdf", incremental=True)
+        del revised.pages[1][pypdf.generic.NameObject("/Contents")]
+        revised.write(f"{name}.pdf")
+
     rows = "".join("<tr><td>" + "<td>".join(row) for row in TABLE)
     # Each sentence is a little longer than the last, so that some line wraps within a card's number.
     cards = "".join(f"<p>{HARMLESS} {'so ' * n} the card is 4111 1111 1111 1111 for now.</p>" for n in range(14))
-    Path("page.html").write_text(f"<title>Page</title><p>Write to <b>spl</b>it@example.org</p><table>{rows}</table>{cards}")
+    figure = '<p role="img" aria-label="Größer → (alt@example.org)">A chart</p>'
+    Path("page.html").write_text(f"<title>Page</title><p>Write to <b>spl</b>it@example.org</p><table>{rows}</table>{cards}{figure}")
     sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
     run("chromium", "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update",
         "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=chromium", *sandbox, "--no-pdf-header-footer", "--print-to-pdf=chromium.pdf", "page.html")
