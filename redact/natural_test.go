@@ -128,6 +128,8 @@ func TestAValueIsRestoredAsTheModelRewroteIt(t *testing.T) {
 		{detect.Person, "김민수", replace(`^(.)(..)$`, "$1 과장님, ${2}는")},
 		{detect.Email, "m.okafor87@Acme.com", replace(`(.*)@(.*)`, "mailto:$1%40$2 at $2")},
 		{detect.Phone, "+1 (415) 555-2671", replace(`[^+\d]`, "")},
+		{detect.Phone, "+44 7911 123456", replace(`(\d+) (\d+)$`, "$1\u202f$2, 0$1\u2010$2, 0$1\u2009$2")},
+		{detect.DOB, "14 March 1987", reformat("2 January 2006", "2\u202fJanuary\u202f2006; 2006\u201301\u201302; **January 2**, 2006; January the 2th, 2006")},
 		{detect.Phone, "0151 23456789", replace(`^0(\d+) (\d{4})`, "+49 $1 $2 ")},
 		{detect.Phone, "1-415-555-2671", replace(`^1-(\d+)-`, "($1) ")},
 		{detect.Address, "221B Baker Street, London NW1 6XE", replace(`(\S+) (.*), (\S+) (.*)`, `{"no":"$1","street":"$2","city":"$3","zip":"$4"}`)},
@@ -326,6 +328,32 @@ func TestAnAnswersUnrelatedWordsNeverChange(t *testing.T) {
 			t.Fatalf("after %q, %q became %q", text, want, v.Restore(want))
 		}
 	})
+}
+
+func TestATableOfBirthDatesLeavesAnAnswersDatesAlone(t *testing.T) {
+	var table, answer strings.Builder
+	for day := time.Date(1950, 1, 1, 0, 0, 0, 0, time.UTC); day.Year() < 2000; day = day.AddDate(0, 0, 1) {
+		if day.YearDay()%7 == 0 {
+			fmt.Fprintf(&table, "<DOB %s>\n", day.Format(time.DateOnly))
+		} else if day.Year() > 1950 { // the first few rows do get stand-ins
+			answer.WriteString(day.Format("January 2, 2006; "))
+		}
+	}
+	v := naturalVault()
+	text, hidden := hide(v, table.String())
+	if v.Restore(hidden) != text || v.Restore(answer.String()) != answer.String() {
+		t.Error("the table was not restored, or an unrelated date was changed")
+	}
+}
+
+func TestAKoreanStandInStartsNoCommonWord(t *testing.T) {
+	const answer = "유람선을 탔다"
+	for i := range 1000 {
+		v := NewNaturalVault([]byte(fmt.Sprint(i)), "")
+		if hidden := standIn(v, detect.Person, "김지은"); v.Restore(answer) != answer {
+			t.Fatalf("after %s, the answer became %s", hidden, v.Restore(answer))
+		}
+	}
 }
 
 func TestNoStandInIsAWordOrAKnownName(t *testing.T) {

@@ -13,6 +13,10 @@ import (
 // A birth date this late is too likely to be some other date in the answer: an appointment, a delivery.
 const firstRecentYear = 2025
 
+// maxDates is how many birth dates of one request get stand-ins. Each stand-in is a real day, which an answer may name for
+// another reason. With a table's thousands, most days of the last century would be changed.
+const maxDates = 16
+
 type date struct{ year, month, day int }
 
 func (d date) String() string { return fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day) }
@@ -30,7 +34,10 @@ func (t *Table) birthDate(text string) (string, bool) {
 		return "", false
 	}
 	actual := readings[0]
-	s := t.swapFor(actual.String(), func() swap { return swap{form: day, standIn: t.move(actual.date).String()} })
+	s := t.swapFor(actual.String(), func() swap {
+		t.dates++
+		return swap{form: day, standIn: t.move(actual.date).String(), withdrawn: t.dates > maxDates}
+	})
 	if s == nil {
 		return "", false
 	}
@@ -148,11 +155,11 @@ func readDatePart(c *cursor) (part datePart, ok bool) {
 
 func skipDateSeparator(c *cursor) {
 	skipSigns := func() {
-		for n := 0; n < 3 && strings.ContainsRune(" ,./-\u00a0\u2011年月년월º", c.peek()); n++ {
+		for n := 0; n < 4 && strings.ContainsRune(spacesAndDashes+",./*_年月년월º", c.peek()); n++ {
 			c.skip()
 		}
 	}
-	if skipSigns(); c.skipAny("of", "del", "de", "tháng", "năm") {
+	if skipSigns(); c.skipAny("of", "the", "del", "de", "tháng", "năm") {
 		skipSigns()
 	}
 }

@@ -20,18 +20,27 @@ type Mention struct {
 // Mentions finds the real pieces in a text: "OKAFOR" alone, a phone number in another grouping, a birth date in another
 // format. In a text that a model wrote, each of them may have been restored from a stand-in, so it takes doubtful ones too.
 func (t *Table) Mentions(text string, byModel bool) (found []Mention) {
-	matches := slices.Collect(t.reals.all(text, false))
-	for i, m := range matches {
-		inPair := i > 0 && arePair(text, matches[i-1], m, byModel) || i+1 < len(matches) && arePair(text, m, matches[i+1], byModel)
-		if m.swap.form != word || inPair || m.isMention(text, byModel) {
-			end := m.after
-			if m.swap.needsEnding {
-				end = m.end
-			}
-			found = append(found, Mention{detect.Finding{Kind: m.kind(), Start: m.start, End: end, Rule: "repeat"}, m.swap.from.text})
+	var last match
+	lastCounts := false
+	for m := range t.reals.all(text, false) {
+		paired := last.swap != nil && arePair(text, last, m, byModel)
+		if paired && !lastCounts {
+			found = append(found, last.mention())
+		}
+		last, lastCounts = m, paired || m.swap.form != word || m.isMention(text, byModel)
+		if lastCounts {
+			found = append(found, m.mention())
 		}
 	}
 	return found
+}
+
+func (m match) mention() Mention {
+	end := m.after
+	if m.swap.needsEnding { // the form of address after a Chinese family name stays
+		end = m.end
+	}
+	return Mention{detect.Finding{Kind: m.kind(), Start: m.start, End: end, Rule: "repeat"}, m.swap.from.text}
 }
 
 // arePair reports whether two words of one value stand side by side. In mark_brown.pdf neither is an everyday word.

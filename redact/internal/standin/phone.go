@@ -5,7 +5,9 @@ import (
 )
 
 const (
-	phoneSeparators = " -.()/\u00a0\u2011\u2013"
+	// spacesAndDashes has the typographic ones too, which models like to put into numbers and dates.
+	spacesAndDashes = " \u00a0\u2007\u2009\u202f-\u2010\u2011\u2012\u2013\u2212"
+	phoneSeparators = spacesAndDashes + ".()/"
 	// A shorter number could be any number in the answer.
 	minPhoneDigits = 8
 )

@@ -34,6 +34,7 @@ type Table struct {
 	byKey    map[string]*swap
 	standIns index // finds what the cloud knows
 	reals    index // finds what it must not
+	dates    int   // how many swaps are birth dates
 	hiding   value // what Hide is working on
 }
 
@@ -126,7 +127,7 @@ func (t *Table) swapFor(actual string, invent func() swap) *swap {
 		s = new(invent())
 		s.actual, s.from, s.order = cmp.Or(s.actual, actual), t.hiding, t.Order
 		// The first to have a stand-in keeps it, so that earlier turns go out as they did before.
-		s.withdrawn = fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
+		s.withdrawn = s.withdrawn || fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
 		t.reals.add(s.actual, s)
 		t.swaps, t.byKey[key] = append(t.swaps, s), s
 	}

@@ -79,6 +79,10 @@ def made_up() -> Iterator[str]:
 def taken() -> set[str]:
     """The made-up words that are, with or without an ending, a word or a known name in some language."""
     words = {fold(word) for language in wordfreq.available_languages() for word in wordfreq.iter_wordlist(language)}
+    # Nothing shows where a Chinese or Japanese word ends, and a Korean one runs into its particle.
+    # So a stand-in would be restored within these words too: 유람 in 유람선.
+    words |= {word[:2] for word in words if word and "가" <= word[0] <= "힣"}
+    words |= {word[i : i + 2] for word in words if word and "一" <= word[0] <= "鿿" for i in range(len(word) - 1)}
     found = set()
     for word in made_up():
         tails = CYRILLIC_TAILS if script(word) == "CYRILLIC" else ["", "sk", "ov"]
