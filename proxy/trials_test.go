@@ -11,9 +11,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/sluice-proxy/sluice/internal/config"
 	"github.com/sluice-proxy/sluice/internal/eval"
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
 	"github.com/sluice-proxy/sluice/internal/telemetry"
+	"github.com/sluice-proxy/sluice/proxy"
 )
 
 const cheapAndStrong = `
@@ -258,4 +260,31 @@ func TestReplicasShareTheCap(t *testing.T) {
 		return int(begun.Load())+replicas[0].logged("no trial")+replicas[1].logged("no trial") == 8
 	})
 	equal(t, "one or two fit", begun.Load() == 1 || begun.Load() == 2, true)
+}
+
+// The presets' real models have quirks, which the fake enforces. In shadow mode the strong one answers the client.
+func TestTrialsFitEachPresetsModels(t *testing.T) {
+	for _, preset := range []string{"openai", "anthropic"} {
+		for _, shadow := range []bool{false, true} {
+			t.Run(fmt.Sprint(preset, shadow), func(t *testing.T) {
+				r := prepare(t, proxy.Options{Presets: []string{preset}, Config: fmt.Appendf(nil, "routing: {shadow: %t}\ntrials: {sample_rate: 1, daily_budget: 100}", shadow)}).run()
+				for _, cloud := range []*fakecloud.Cloud{r.openai, r.anthropic} {
+					cloud.Thinks, cloud.Script = true, func(fakecloud.Request) fakecloud.Reply { return fakecloud.Reply{Text: "[[TIE]]"} }
+				}
+				_, strong, _ := strings.Cut(config.PresetTiers(preset)["COMPLEX"][0], "/")
+				sent := 0
+				for path, body := range map[string]obj{
+					chatPath: {"messages": list{user("Hello")}}, "/v1/responses": {"input": "Hello"}, "/v1/messages": {"messages": list{user("Hello")}, "max_tokens": 8000},
+				} {
+					for _, stream := range []bool{false, true} {
+						body["model"], body["stream"] = strong, stream
+						equal(t, path, r.post(path, body).StatusCode, http.StatusOK)
+						sent++
+						r.await("a verdict at "+path, func() bool { return strings.Count(r.log.String(), `"verdict":"as_good"`) == sent })
+					}
+				}
+				equal(t, "refusals", strings.Join(slices.Concat(r.openai.Rejections(), r.anthropic.Rejections()), "\n"), "")
+			})
+		}
+	}
 }

@@ -25,7 +25,10 @@ type Trial struct {
 }
 
 // The verdicts.
-const AsGood, Worse = "as_good", "worse"
+const (
+	AsGood = "as_good"
+	Worse  = "worse"
+)
 
 // trialSums adds up trials by tier, beside what routing saved in each. It is an array, so that Sums can be copied.
 type trialSums struct {

@@ -134,7 +134,6 @@ func (t *Trial) ask(ctx context.Context, model plan.Target, req *dialect.Request
 	}
 	before := len(t.Record.Sent)
 	reply, _, err := t.Engine.Providers.Send(ctx, out, []plan.Target{model})
-	defer reply.Close()
 	var answer *translate.Answer
 	if err == nil && reply.Status == http.StatusOK {
 		content := record(reply)
@@ -143,6 +142,7 @@ func (t *Trial) ask(ctx context.Context, model plan.Target, req *dialect.Request
 		}
 		answer, err = content.read(req.Dialect)
 	}
+	reply.Close()
 	switch sent := t.Record.Sent[before:]; {
 	case len(sent) == 0 || sent[len(sent)-1].Status >= http.StatusMultipleChoices: // no model worked on it
 	case err != nil || answer == nil || answer.Usage.Input == 0: // its price is unknown, and the cap must hold
