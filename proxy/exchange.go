@@ -118,7 +118,7 @@ func (x *exchange) forward(job *engine.Job) error {
 	trial := x.sample(job, reply)
 	defer func() { trial.Finish(x.status == http.StatusOK && x.record.Error == "") }() // not err: an SDK may hang up at the last event
 	answer := job.Answer(x.r.Context(), reply.Target, reply.Translation)
-	defer x.remember(job, reply)()
+	defer x.remember(job, reply, answer)()
 
 	// From here on nothing refers to the job, so that its body can go while the answer streams.
 	defer func() { bill.note(&x.record, reply.Target, answer.Usage) }()

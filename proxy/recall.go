@@ -40,7 +40,7 @@ func (s *Server) openLibrary(next *snapshot) {
 func (x *exchange) space(user string) (*memory.Space, error) {
 	at, name := memory.Address{User: user}, strings.TrimSpace(x.r.Header.Get(spaceHeader))
 	if who := x.caller.who; who != nil {
-		at.Team, at.Client, name = who.Team, who.MemoryOwner, cmp.Or(name, who.MemorySpace)
+		at.Team, at.Client, name = who.Team, who.MemoryOwner, cmp.Or(name, who.MemorySpace, x.snapshot.Config.Teams[who.Team].MemorySpace)
 	}
 	if name != "" && !strings.EqualFold(name, "off") && x.Config.Memory.Enabled {
 		var err error
@@ -85,12 +85,12 @@ func endUser(body jsonscan.Value) string {
 }
 
 // remember captures a turn that a model has taken. The function that it returns captures the answer, once the client has it.
-func (x *exchange) remember(job *engine.Job, reply *upstream.Reply) (done func()) {
+func (x *exchange) remember(job *engine.Job, reply *upstream.Reply, answer *dialect.Answer) (done func()) {
 	if x.caller.Memory == nil || reply.Status >= http.StatusMultipleChoices {
 		return func() {}
 	}
 	x.setCount("X-Sluice-Recalled", job.Recalled())
-	capture := job.Capture()
+	capture := job.Capture(reply.Target, answer)
 	if capture == nil {
 		return func() {}
 	}

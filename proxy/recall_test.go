@@ -236,3 +236,13 @@ func TestObservedTrafficGetsNoNotes(t *testing.T) {
 	r.converse("m", list{user("How old is the boiler?")})
 	equal(t, "body", string(last(t, r.openai).Body), encode(obj{"model": "m", "messages": list{user("How old is the boiler?")}}))
 }
+
+func TestALocalAnswerThatRespellsAValueStaysOffTheCleanTrack(t *testing.T) {
+	r := memoryRig(t, newMemoryStore(t), "teams: {hr: {memory_space: work}}\nauth: {keys: [{key: client-key, team: hr}]}")
+	r.home.Script = func(fakecloud.Request) fakecloud.Reply { return fakecloud.Reply{Text: "p r i y a at example"} }
+	r.chat("home/small", "Spell out "+email)
+	r.settle()
+	clean := r.tool("work", "export", obj{})
+	holds(t, clean, "Spell out [REDACTED:EMAIL:")
+	lacks(t, clean, "p r i y a")
+}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/complexity"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/plan"
+	"github.com/sluice-proxy/sluice/redact"
 	"github.com/sluice-proxy/sluice/router"
 )
 
@@ -52,7 +54,7 @@ func recall(ctx context.Context, j *Job) error {
 		r.localPlan = new(j.Plan)
 	}
 	if j.Refusal != nil {
-		return nil
+		return nil //nolint:nilerr // the job carries it
 	}
 	r.Recall(ctx, r.localPlan != nil, func(turn int) bool {
 		return j.Decision.Level < router.S3 && slices.Contains(j.Decision.PrivateTurns, turn+1)
@@ -176,9 +178,9 @@ func (j *Job) Recalled() int {
 	return len(j.recalled.turns[len(j.recalled.turns)-1].notes)
 }
 
-// Capture stores the current turn behind the request. It returns the function that takes the
-// model's answer, or nil if memory has no use for that. The function does not refer to the job.
-func (j *Job) Capture() func(memory.Reply) {
+// Capture stores the current turn behind the request. It returns the function that takes the answer of
+// the model t, or nil if memory has no use for that. The function does not refer to the job.
+func (j *Job) Capture(t plan.Target, answer *dialect.Answer) func(memory.Reply) {
 	r := j.recalled
 	if r == nil || r.space.Name == "" && !r.Turns[len(r.Turns)-1].Private {
 		return nil
@@ -198,6 +200,15 @@ func (j *Job) Capture() func(memory.Reply) {
 	values := new(memory.Values)
 	for i, findings := range j.Findings {
 		values.Add(j.Request.Texts[i].Value, findings)
+		if t.Local && len(findings) > 0 { // it read real values, and may spell one in a way that no scan knows
+			answerLevel = router.S3
+		}
+	}
+	if restored := answer.Restorer.Restored; restored != nil { // a stand-in comes back in whatever form the model gave it
+		answer.Restorer.Restored = func(e redact.Entry) {
+			restored(e)
+			values.Add(e.Value, []detect.Finding{{Kind: e.Kind, End: len(e.Value)}})
+		}
 	}
 	return r.Capture(words, level, answerLevel, values)
 }

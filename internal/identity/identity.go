@@ -24,7 +24,7 @@ type Identity struct {
 	Team string
 	// Scope is what its markers are made under: the same for a whole team.
 	Scope string
-	// MemoryOwner stands for the client in the addresses of its memory. MemorySpace is its default space, if it has one.
+	// MemoryOwner stands for the client in the addresses of its memory. MemorySpace is its key's default space, or its key's team's.
 	MemoryOwner, MemorySpace string
 
 	expires time.Time // zero is never

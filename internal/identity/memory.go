@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/config"
@@ -38,9 +40,7 @@ func Named(c *config.Config, client, team string) (who Identity, err error) {
 	prefix, _, _ := strings.Cut(client, ":")
 	switch {
 	case len(matches) == 1:
-		for _, who = range matches {
-		}
-		return who, nil
+		return slices.Collect(maps.Values(matches))[0], nil
 	case len(matches) == 0 && (prefix == "name" || prefix == "key" || prefix == "user") && prefix != client: // a token's, or a removed key's
 		who.MemoryOwner, who.MemorySpace = client, c.Teams[who.Team].MemorySpace
 		return who, nil

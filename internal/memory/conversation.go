@@ -128,7 +128,7 @@ func (c *Conversation) Resume(ctx context.Context) {
 	exists := func(key string) bool { return !pins[key].Written.IsZero() }
 	for i := range c.Turns {
 		if t := &c.Turns[i]; len(t.Outputs) > 0 {
-			keys := append(answered[i], t.asked)
+			keys := slices.Concat(answered[i], []string{t.asked})
 			t.pin = pins[keys[max(slices.IndexFunc(keys, exists), 0)]]
 			t.Private = t.Private || t.pin.Private || slices.ContainsFunc(private[i], exists)
 		}

@@ -47,7 +47,7 @@ var numericDates = sync.OnceValue(func() []*regexp.Regexp {
 // periodIn finds the first date in a folded text.
 func periodIn(text string) (p period) {
 	number := func(word string, low, high int) int16 {
-		if n, err := strconv.Atoi(strings.TrimRight(word, "stndrher")); err == nil && n >= low && n <= high { // 1st, 1er
+		if n, err := strconv.Atoi(strings.TrimRight(word, "stndrhe")); err == nil && n >= low && n <= high { // 1st, 1er
 			return int16(n)
 		}
 		return 0

@@ -22,11 +22,11 @@ import (
 	"github.com/sluice-proxy/sluice/router"
 )
 
-// An Address names a space, and a Record is one entry of it.
-type (
-	Address = store.Space
-	Record  = store.Record
-)
+// An Address names a space.
+type Address = store.Space
+
+// A Record is one entry of a space.
+type Record = store.Record
 
 // The kinds of record. All but the first are derived from other records.
 const (

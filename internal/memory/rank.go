@@ -12,6 +12,8 @@ const (
 	saturation, lengthNorm = 0.8, 0.3
 	// What a word counts for in the next record, in the next if its own asks a question, in the one before, and two records away.
 	toNext, toAnswer, toPrevious, toSecond = 0.2, 0.6, 0.2, 0.2
+	// A word that more records than this have says little about their neighbours, and following it there takes most of a search's time.
+	commonWord = 2000
 	// sessionWeight is what a word counts for anywhere in the same session.
 	sessionWeight = 0.15
 	// A record that opens with one of the question's words is about it, or was said by that person.
@@ -148,14 +150,16 @@ func (s *search) matchTerm(t term, number uint8) float64 {
 		if tally := &s.tallies[n]; n != last {
 			last, tally.opens = n, tally.opens || d.opening == list
 			tally.words, tally.nearby, tally.matched = tally.words+1, tally.nearby-1, tally.matched+float32(part)
-			if s.follows(d.next) && d.asks { // an answer need not repeat its question
+			if d.asks && s.follows(d.next) { // an answer need not repeat its question
 				s.tallies[d.next].matched += float32(part) / 2
 			}
 		}
 		if first := &s.tallies[d.session]; first.term != number {
 			first.term, first.ofSession = number, first.ofSession+rarity
 		}
-		s.count(n, 1)
+		if s.count(n, 1); holders > commonWord {
+			continue
+		}
 		if s.follows(d.next) {
 			if d.asks {
 				s.count(d.next, toAnswer)
@@ -218,8 +222,8 @@ func (s *search) matchMeaning(best float32) map[int32]float64 {
 	if s.vector.length == 0 || s.vectors == nil {
 		return nil
 	}
-	const byWords = 200
-	cosines := map[int32]float64{}
+	const byWords = 100
+	cosines := make(map[int32]float64, 2048)
 	cosine := func(n int32) float64 {
 		if !s.follows(n) {
 			return 0
@@ -241,7 +245,7 @@ func (s *search) matchMeaning(best float32) map[int32]float64 {
 
 // nearest returns the documents whose vectors agree with the query's in the most signs. Exact cosines for all would take too long.
 func (s *search) nearest() (nearest []int32) {
-	const wanted = 1000
+	const wanted = 400
 	histogram := make([]int, len(s.vector.parts)+1)
 	for n := range s.vectors {
 		if s.visible[n] && s.vector.comparable(&s.vectors[n]) {
