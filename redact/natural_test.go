@@ -178,6 +178,8 @@ func TestWhichLaterWordsCountAsPartsOfAValue(t *testing.T) {
 	}{
 		{detect.Person, "Mark Brown", `{Mark} has paid. Name: {Brown}. "a": "{Mark}" {BROWN}. Mark the box, and I mark it brown.`, true},
 		{detect.Person, "Mark Brown", "See {mark}_{brown}.pdf and {BROWN}, {MARK}. Mark has a brown dog.", false},
+		{detect.Person, "José O'Brien", `f('{O\'Brien}', "{Jos\u00e9}", "caf\u00e9", "C:\tmp\{obrien}")`, true},
+		{detect.Person, "Иван Петров", `"a": "{\u041f\u0435\u0442\u0440\u043e\u0432\u0443}"`, false},
 		{detect.Person, "Li Wu", "{Li} is here.", true},
 		{detect.Person, "Michael A. Jordan", "{Michael} {Jordan} has paid, not Michael Jackson.", true},
 		{detect.Address, "221B Church Lane, Reading RG1 6XE", "No: {221B}\nCity: {Reading}\nCode: {6XE}\nReading files is slow.", true},

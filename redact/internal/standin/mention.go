@@ -32,6 +32,23 @@ func (t *Table) Mentions(text string, byModel bool) (found []Mention) {
 			found = append(found, m.mention())
 		}
 	}
+	if escaped := t.escapedMentions(text, byModel); len(escaped) > 0 {
+		found = append(found, escaped...)
+		slices.SortStableFunc(found, func(a, b Mention) int { return a.Start - b.Start })
+	}
+	return found
+}
+
+// escapedMentions finds the words that are spelled with escapes: Jos\u00e9 in a tool's JSON, and O\'Brien as it is restored into JavaScript.
+func (t *Table) escapedMentions(text string, byModel bool) (found []Mention) {
+	if !strings.Contains(text, `\u`) && !strings.Contains(text, `\'`) {
+		return nil
+	}
+	for m := range t.reals.all(text, true) {
+		if m.swap.form == word && strings.Contains(text[m.start:m.end], `\`) && !m.swap.needsEnding && (byModel || !m.swap.vague) {
+			found = append(found, m.mention())
+		}
+	}
 	return found
 }
 

@@ -131,8 +131,9 @@ func (t *Table) swapFor(actual string, invent func() swap) *swap {
 		t.reals.add(s.actual, s)
 		t.swaps, t.byKey[key] = append(t.swaps, s), s
 	}
-	if s.form == word && len(actual) != len(s.actual) {
+	if s.form == word && strings.ContainsAny(s.actual+actual, "'’") { // find it with and without its apostrophe
 		t.reals.add(actual, s)
+		t.reals.add(key, s)
 	}
 	if s.withdrawn {
 		return nil
