@@ -14,7 +14,8 @@ import (
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: time.Minute}
 
-const clientKey = "bench-0123456789abcdef"
+// clientKey has the form that LiteLLM wants of its master key.
+const clientKey = "sk-bench-7Hq2vX9mRt4LpZ8cWd3N"
 
 var header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + clientKey}}
 
