@@ -62,7 +62,7 @@ func (e *Exemption) staysWithin(budget *shell.Budget, call router.Call) bool {
 		}
 	}
 	for _, f := range args {
-		if holdsPaths(call.Name, f.key) && slices.ContainsFunc(f.values, isNoPlainPath) {
+		if holdsPaths(call.Name, f.key) && slices.ContainsFunc(f.values, isNoPlainPath) || len(runs) > 0 && slices.ContainsFunc(f.values, looseCd().MatchString) {
 			return false
 		}
 	}
@@ -80,6 +80,9 @@ func isNoPlainPath(value string) bool {
 	return strings.Contains(value, "://") || strings.Contains(value, "\n") || strings.HasPrefix(strings.TrimSpace(value), "!")
 }
 
+// looseCd matches a cd after which a command may still run in the old folder. Only && rules that out.
+var looseCd = shell.Pattern(`\bcd\s(?:[^&]*\||(?s:.*?)(?:\|\||[;)]|\n\s*\S|[^&>]&[^&]))`)
+
 // sedReads matches sed's commands that read another file or run a program, as in "1r hr.csv".
 var sedReads = shell.Pattern(`(?:^|[;{}\n/$\d])\s*[rRe](?:\s|$)`)
 
@@ -87,7 +90,7 @@ var sedReads = shell.Pattern(`(?:^|[;{}\n/$\d])\s*[rRe](?:\s|$)`)
 func mayShowMore(c *shell.Command) bool {
 	const plain = "cat tac nl head tail less more bat batcat type get-content gc sort uniq cut tr paste diff column fold import-csv " +
 		searchers + " sed jq ls wc cd echo pwd"
-	return !c.Is(plain) || c.Each || len(c.Subs) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool {
+	return !c.Is(plain) || c.Has("--") || c.Each || len(c.Subs) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool {
 		return strings.Contains(arg, shell.Unknown) || strings.HasPrefix(arg, "--files0-from") || c.Is("sed") && sedReads().MatchString(arg)
 	})
 }

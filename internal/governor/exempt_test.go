@@ -22,14 +22,15 @@ func TestAnExemptionCoversOnlyWhatStaysWithinIt(t *testing.T) {
 	}
 	for want, commands := range map[bool][]string{
 		true: {
-			"cat testdata/a.csv", "cat /src/app/testdata/a.csv testdata/b.csv", "cd testdata && head -n 5 a.csv", "head -5 testdata/*.csv 2>/dev/null",
+			"cat testdata/a.csv", "cat /src/app/testdata/a.csv testdata/b.csv", "cd testdata && head -n 5 a.csv", "cd testdata && cat a | sort", "head -5 testdata/*.csv 2>/dev/null",
 			"sed -n '1,20p' fixtures/a.csv", "cat ../testdata/a | grep x | sort", "grep -rn pay testdata", `type C:\src\TestData\a.csv`, "cut -d, -f2 testdata/a",
 		},
 		false: {
 			"cat testdata/../.env", "cat testdata/a hr/b", "cat testdata/a; cat b", "cat testdata/a && psql -c 'select 1'", "cat testdata/$X", "cat testdata/{a,../b}",
 			"cat testdata/.*/b", "cat $(cat testdata/list)", "cat testdata/list | xargs cat", "python testdata/dump.py", "grep -r pay . testdata", "cat b # testdata/a",
 			"cat fixtures/*", "cat mytestdata/a", "cat testdata/a - < b", "cd testdata && cat ../b", "cp b testdata/a && cat testdata/a", "echo", "cat testdata/a; head 5",
-			"sed 'r b' testdata/a", "sed -e '1e cat b' testdata/a", "sort --files0-from=testdata/list",
+			"sed 'r b' testdata/a", "sed -e '1e cat b' testdata/a", "sort --files0-from=testdata/list", "cat testdata/a -- -b",
+			"cd testdata || cat b", "cd testdata | cat b", "cd testdata; cat b", "cd testdata & cat b", "cd testdata && cat a || cat b", "(cd testdata) && cat b",
 		},
 	} {
 		for _, command := range commands {
