@@ -28,7 +28,7 @@ func (s *Server) openLibrary(next *snapshot) {
 		s.library = memory.NewLibrary(s.store, s.log)
 		s.library.Start(func(team string) (memory.Tools, bool) {
 			if e := cmp.Or(s.current.Load(), next).Team(team); e != nil {
-				return e.MemoryTools(), true
+				return e.MemoryTools(engine.Reader{}), true
 			}
 			return memory.Tools{}, false
 		})
@@ -36,30 +36,42 @@ func (s *Server) openLibrary(next *snapshot) {
 	next.library = s.library
 }
 
-// space returns the caller's space that the request names, for an end user. It has no name if the request uses none.
-func (x *exchange) space(user string) (*memory.Space, error) {
-	at, name := memory.Address{User: user}, strings.TrimSpace(x.r.Header.Get(spaceHeader))
+// spaceName returns the name of the space that the request uses, or "" if it uses none.
+func (x *exchange) spaceName() (string, error) {
+	name := strings.TrimSpace(x.r.Header.Get(spaceHeader))
 	if who := x.caller.who; who != nil {
-		at.Team, at.Client, name = who.Team, who.MemoryOwner, cmp.Or(name, who.MemorySpace, x.snapshot.Config.Teams[who.Team].MemorySpace)
+		name = cmp.Or(name, who.MemorySpace, x.snapshot.Config.Teams[who.Team].MemorySpace)
 	}
-	if name != "" && !strings.EqualFold(name, "off") && x.Config.Memory.Enabled {
-		var err error
-		if at.Name, err = config.SpaceName(name); err != nil {
-			return nil, refusal.BadRequest("invalid_header", "%s: %v", spaceHeader, err)
-		}
+	if name == "" || strings.EqualFold(name, "off") || !x.Config.Memory.Enabled {
+		return "", nil
 	}
-	return x.library.Open(at, x.MemoryTools()), nil
+	name, err := config.SpaceName(name)
+	if err != nil {
+		return "", refusal.BadRequest("invalid_header", "%s: %v", spaceHeader, err)
+	}
+	return name, nil
 }
 
-// useMemory gives the caller its space. Only a request for an answer recalls and is remembered.
-// Any other, such as a count of tokens, still has its private answers withheld.
+// space returns the caller's space of a name, for an end user. model is the one that the request names, if any.
+func (x *exchange) space(name, user, model string) *memory.Space {
+	at := memory.Address{Name: name, User: user}
+	if who := x.caller.who; who != nil {
+		at.Team, at.Client = who.Team, who.MemoryOwner
+	}
+	return x.library.Open(at, x.MemoryTools(engine.Reader{Client: x.caller.Name, Model: strings.Clone(model), Header: publicHeaders(x.r.Header)}))
+}
+
+// useMemory gives the caller its space. Only a request for an answer in a conversation recalls and is remembered.
+// Any other, such as a count of tokens, gets a space without a name, which still keeps private answers off the cloud.
 func (x *exchange) useMemory(req *dialect.Request) (err error) {
-	if x.library == nil || !req.Dialect.Converses() {
+	if x.library == nil {
 		return nil
 	}
-	if x.caller.Memory, err = x.space(endUser(req.Root)); err == nil && x.r.URL.Path != req.Dialect.Path {
-		x.caller.Memory.Name = ""
+	name := ""
+	if req.Dialect.Converses() && x.r.URL.Path == req.Dialect.Path {
+		name, err = x.spaceName()
 	}
+	x.caller.Memory = x.space(name, endUser(req.Root), req.Model)
 	return err
 }
 
@@ -86,7 +98,7 @@ func endUser(body jsonscan.Value) string {
 
 // remember captures a turn that a model has taken. The function that it returns captures the answer, once the client has it.
 func (x *exchange) remember(job *engine.Job, reply *upstream.Reply, answer *dialect.Answer) (done func()) {
-	if x.caller.Memory == nil || reply.Status >= http.StatusMultipleChoices {
+	if !job.UsesMemory() || reply.Status >= http.StatusMultipleChoices {
 		return func() {}
 	}
 	x.setCount("X-Sluice-Recalled", job.Recalled())

@@ -18,10 +18,10 @@ func (x *exchange) serveMCP() error {
 	if x.library == nil || !x.Config.Memory.Enabled {
 		return refusal.New(http.StatusNotFound, "not_found", "memory is off; set memory.enabled and store.url")
 	}
-	space, err := x.space(strings.TrimSpace(x.r.Header.Get(spaceHeader + "-User")))
+	name, err := x.spaceName()
 	if err != nil {
 		return err
-	} else if space.Name == "" {
+	} else if name == "" {
 		return refusal.BadRequest("invalid_header", "name a space in %s", spaceHeader)
 	}
 	body, err := x.readBody()
@@ -30,6 +30,7 @@ func (x *exchange) serveMCP() error {
 	}
 	r := x.r.Clone(x.r.Context())
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	space := x.space(name, strings.TrimSpace(x.r.Header.Get(spaceHeader+"-User")), "")
 	server := mcpserver.New(space, func() *redact.Vault { return x.MarkerVault(x.caller.Scope) })
 	w := &statusNoter{x.w, http.StatusOK}
 	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}).ServeHTTP(w, r)

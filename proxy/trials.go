@@ -42,7 +42,7 @@ func (s *Server) observeTrial(r *telemetry.Record) {
 // sample returns the request's trial, or nil. It must come before the reply is read.
 func (x *exchange) sample(job *engine.Job, reply *upstream.Reply) *trial.Trial {
 	// What is recalled from memory goes to the model that answers, and to no other.
-	if x.sampling == nil || x.caller.Memory != nil && x.caller.Memory.Name != "" {
+	if x.sampling == nil || job.UsesMemory() {
 		return nil
 	}
 	own := x.finish()

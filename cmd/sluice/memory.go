@@ -82,7 +82,7 @@ func inSpace(cmd *cobra.Command, run func(s openSpace, args []string) error) *co
 				return fmt.Errorf("--space: %w", err)
 			}
 			e = e.Team(who.Team)
-			space := library.Open(at, e.MemoryTools())
+			space := library.Open(at, e.MemoryTools(engine.Reader{Client: who.Name}))
 			if err := space.Expire(cmd.Context()); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/memory"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/store"
@@ -58,7 +59,7 @@ func (d *Dashboard) inSpace(serve func(*http.Request, memory.View) (any, error))
 		ctx, cancel := context.WithTimeout(r.Context(), patience)
 		defer cancel()
 		at := memory.Address{Team: q.Get("team"), Client: q.Get("client"), User: q.Get("user"), Name: q.Get("name")}
-		return serve(r.WithContext(ctx), library.Open(at, e.MemoryTools()).Full())
+		return serve(r.WithContext(ctx), library.Open(at, e.MemoryTools(engine.Reader{})).Full())
 	})
 }
 

@@ -16,11 +16,13 @@ import (
 // Memory is recalled after decide, so that no note can change where a request goes. Each note has been through the
 // same routers on its own, and joins the request's texts before hide, so that its values are replaced like any other.
 
-// A recollection is what memory has added to a job.
+// A recollection is what memory knows of a job, and has added to it.
 type recollection struct {
 	*memory.Conversation
 	space *memory.Space
 	turns []spokenTurn // one for each of the Conversation's
+	// strays are the texts that hold a private answer, and are in no private turn.
+	strays []int
 	// localPlan is set if S3 records could be recalled. The request must then keep to it.
 	localPlan *plan.Plan
 }
@@ -37,21 +39,27 @@ type textSpan struct{ text, start, end int }
 // recall keeps private answers off the cloud, and fetches each turn's notes.
 func recall(ctx context.Context, j *Job) error {
 	req := j.Request
-	if j.client.Memory == nil || j.client.Memory.IsIdle() || !req.Dialect.Converses() || req.Turn == 0 || j.Decision.Block {
+	if j.client.Memory == nil || j.client.Memory.IsIdle() || j.Decision.Block {
 		return nil
 	}
 	r := &recollection{space: j.client.Memory}
-	turns := r.read(req)
-	r.Conversation = r.space.Conversation(req.Root.Get("previous_response_id").Raw()+req.Root.Get("conversation").Raw(), turns)
+	r.Conversation = r.space.Conversation(req.Root.Get("previous_response_id").Raw()+req.Root.Get("conversation").Raw(), r.read(req))
 	r.Resume(ctx)
-	if j.recalled = r; r.space.Name == "" && !slices.ContainsFunc(turns, func(t memory.Turn) bool { return t.Private }) {
+	r.strays = r.findStrays(req)
+	if r.space.Name == "" && !r.holdsPrivateAnswer() {
 		return nil
 	}
 	if !j.staysLocal(ctx) {
-		j.withholdPrivateAnswers()
+		j.withholdPrivateAnswers(r)
 	}
-	if j.staysLocal(ctx) {
+	if !req.Dialect.Converses() || req.Turn == 0 { // there is no turn to give notes to, or to remember
+		return nil
+	}
+	if j.recalled = r; j.staysLocal(ctx) {
 		r.localPlan = new(j.Plan)
+		if len(r.strays) > 0 { // the model reads them
+			r.Turns[req.Turn-1].Private = true
+		}
 	}
 	if j.Refusal != nil {
 		return nil //nolint:nilerr // the job carries it
@@ -112,26 +120,6 @@ func (j *Job) staysLocal(ctx context.Context) bool {
 		!slices.ContainsFunc(j.Plan.Targets, func(t plan.Target) bool { return !t.Local })
 }
 
-// withholdPrivateAnswers leaves out the turns that a local model answered with S3 records in view. The turn
-// that is under way cannot be left out, so it stays local.
-func (j *Job) withholdPrivateAnswers() {
-	const reason = "memory: an answer drew on S3 records"
-	d, withheld := &j.Decision, false
-	for i, t := range j.recalled.Turns {
-		switch {
-		case !t.Private || d.Level == router.S3:
-		case i+1 < j.Request.Turn && j.Request.CanWithhold():
-			d.PrivateTurns, withheld = append(slices.Clip(d.PrivateTurns), i+1), true
-		default:
-			d.Level, d.Model, d.Reason = router.S3, "", reason
-			return
-		}
-	}
-	if withheld {
-		d.Reason = reason + ", and is withheld; " + d.Reason
-	}
-}
-
 // quoteNotes puts each turn's notes before its words: as they are for local models, and with their values replaced for the cloud.
 func quoteNotes(ctx context.Context, j *Job) error {
 	r := j.recalled
@@ -170,6 +158,9 @@ func quoteNotes(ctx context.Context, j *Job) error {
 	return nil
 }
 
+// UsesMemory reports whether the request has a space, or holds an answer that drew on S3 records.
+func (j *Job) UsesMemory() bool { return j.recalled != nil }
+
 // Recalled returns how many notes the current turn is given.
 func (j *Job) Recalled() int {
 	if j.recalled == nil {
@@ -193,7 +184,7 @@ func (j *Job) Capture(t plan.Target, answer *dialect.Answer) func(memory.Reply) 
 	answerLevel := level
 	for _, span := range r.turns[len(r.turns)-1].words {
 		words.Append("\n\n", memory.Passage{Text: j.Request.Texts[span.text].Value, Findings: j.Findings[span.text]}, span.start, span.end)
-		if j.withheld[span.text] != nil {
+		if j.withheld[span.text] != nil || slices.Contains(r.strays, span.text) {
 			level = router.S3
 		}
 	}
@@ -204,6 +195,9 @@ func (j *Job) Capture(t plan.Target, answer *dialect.Answer) func(memory.Reply) 
 			answerLevel = router.S3
 		}
 	}
+	if t.Local {
+		j.rememberValuesOfNotes()
+	}
 	if restored := answer.Restorer.Restored; restored != nil { // a stand-in comes back in whatever form the model gave it
 		answer.Restorer.Restored = func(e redact.Entry) {
 			restored(e)
@@ -211,4 +205,16 @@ func (j *Job) Capture(t plan.Target, answer *dialect.Answer) func(memory.Reply) 
 		}
 	}
 	return r.Capture(words, level, answerLevel, values)
+}
+
+// rememberValuesOfNotes treats the values that a local model read in its notes as restored. Its answer may
+// repeat one, and come back in a request that has no notes, and so nothing else to find the value by.
+func (j *Job) rememberValuesOfNotes() {
+	for _, turn := range j.recalled.turns {
+		for _, at := range turn.notes {
+			for _, f := range j.Findings[at] {
+				j.engine.memories.open(j.client.Credential).Remember(redact.Entry{Kind: f.Kind, Value: j.Request.Texts[at].Value[f.Start:f.End]})
+			}
+		}
+	}
 }

@@ -75,13 +75,26 @@ func (c *Conversation) answeredKey(t *Turn, output string) string {
 	return digest("answered", c.space.Key(), t.Words, essence(output))
 }
 
-func (c *Conversation) privateKey(t *Turn, output string) string {
-	const distinctive = 40 // bytes. Something shorter, such as "Done", is private only as the answer to the same words
-	words := t.Words
+// distinctive is the number of bytes from which an essence is private wherever it stands.
+// A shorter one, such as "Done", could be anybody's.
+const distinctive = 40
+
+// privateKey stands for an output. That of a short one also stands for the words that it answered.
+func (s *Space) privateKey(words, output string) string {
 	if output = essence(output); len(output) >= distinctive {
 		words = ""
 	}
-	return digest("private", c.space.Team, c.space.Client, words, output)
+	return digest("private", s.Team, s.Client, words, output)
+}
+
+// IsPrivateAnswer reports whether a text that stands outside its turn is something that a model wrote with an
+// S3 record in view. A short text counts only if byModel says that the request gives it as a model's.
+func (s *Space) IsPrivateAnswer(text string, byModel bool) bool {
+	if s.library.private.isEmpty() || !byModel && len(text) < distinctive {
+		return false
+	}
+	text = essence(text)
+	return (byModel && text != "" || len(text) >= distinctive) && s.library.private.has(s.privateKey("", text))
 }
 
 // do runs a step within the time that is left. After one has failed, no other runs.
@@ -109,7 +122,7 @@ func (c *Conversation) Resume(ctx context.Context) {
 			continue
 		}
 		for n, output := range t.Outputs {
-			key := c.privateKey(t, output)
+			key := c.space.privateKey(t.Words, output)
 			t.Private = t.Private || library.private.has(key)
 			// Another replica may have written the first or the last only a moment ago.
 			if n < 2 || n == len(t.Outputs)-1 {
@@ -123,6 +136,11 @@ func (c *Conversation) Resume(ctx context.Context) {
 		pins, err = library.store.Pins(ctx, keys)
 		return err
 	}) {
+		// Without the pins, only the user's words can show that an answer which the client has cut or changed is private.
+		for i := range c.Turns {
+			t := &c.Turns[i]
+			t.Private = t.Private || len(t.Outputs) > 0 && library.private.has(t.asked)
+		}
 		return
 	}
 	exists := func(key string) bool { return !pins[key].Written.IsZero() }
@@ -194,7 +212,9 @@ func (v View) recallLast(ctx context.Context, turns []Turn) error {
 	for _, note := range notes {
 		t.pin.Notes, t.Private = append(t.pin.Notes, note.Why), t.Private || note.Level >= router.S3
 	}
-	t.pin.Private = t.Private
+	if t.pin.Private = t.Private; t.Private {
+		v.library.private.add(t.asked)
+	}
 	return v.library.store.PutPins(ctx, v.Address, map[string]store.Pin{t.asked: t.pin})
 }
 
@@ -251,7 +271,10 @@ func (c *Conversation) pinAnswer(t *Turn, reply Reply) {
 		if s.Name != "" {
 			pins[c.answeredKey(t, output)] = store.Pin{Notes: t.pin.Notes, Private: t.Private}
 		}
-		if key := c.privateKey(t, output); t.Private {
+		if !t.Private {
+			continue
+		}
+		for _, key := range []string{s.privateKey(t.Words, output), s.privateKey("", output)} {
 			pins[key] = store.Pin{Private: true}
 			s.library.private.add(key)
 		}

@@ -75,7 +75,7 @@ func (s *Space) Distil(ctx context.Context) (written int, err error) {
 
 // distil works through turns of one track.
 func (s *Space) distil(ctx context.Context, turns []Record) (written int, err error) {
-	var values placeholders
+	values := placeholders{private: turns[0].Level >= router.S3}
 	var prompt strings.Builder
 	base := Record{}
 	for _, r := range turns {
@@ -131,7 +131,7 @@ func (s *Space) file(ctx context.Context, note Record, text Passage) error {
 	}
 	var superseded []string
 	if older != nil {
-		var values placeholders
+		values := placeholders{private: note.Level >= router.S3}
 		var merged struct{ Text string }
 		sides := []string{values.hide(Passage{older.Text, older.Findings}), values.hide(text)}
 		if older.Time.After(note.Time) { // an import can bring older turns
@@ -185,6 +185,8 @@ func (s *Space) predecessor(ctx context.Context, note Record, text string) (*Rec
 
 // placeholders stand for values while the model writes. It could otherwise spell a value in a new way, which no scan might find.
 type placeholders struct {
+	// private says that the note will be S3. The model then reads whole documents, which it could not distil otherwise.
+	private bool
 	byValue map[string]string
 	values  map[string]Passage
 }
@@ -196,7 +198,7 @@ func (p *placeholders) hide(from Passage) string {
 	var out strings.Builder
 	at := 0
 	for _, f := range detect.Merge(from.Findings) {
-		if f.Kind == detect.Medical || f.Kind == detect.Payroll || f.Kind == detect.Financial { // a whole document, whose note is S3
+		if p.private && (f.Kind == detect.Medical || f.Kind == detect.Payroll || f.Kind == detect.Financial) {
 			continue
 		}
 		value := from.Text[f.Start:f.End]

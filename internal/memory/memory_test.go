@@ -179,6 +179,36 @@ func TestNotesKeepToTheirTrackAndGoWithTheirTurns(t *testing.T) {
 	})
 }
 
+func TestADocumentThatIsOnlyS2IsNotRetoldInANote(t *testing.T) {
+	s := newSpace(t, "")
+	s.tools.Scan = func(_ context.Context, text string, _ []detect.Finding) (router.Level, []detect.Finding, error) {
+		if at := strings.Index(text, "Diagnosis"); at >= 0 {
+			return router.S2, []detect.Finding{{Kind: detect.Medical, Start: at, End: len(text)}}, nil
+		}
+		return router.S1, nil, nil
+	}
+	s.tools.Ask = func(_ context.Context, _, user string, _ json.RawMessage) (json.RawMessage, error) {
+		return json.Marshal(map[string]any{"text": strings.ToLower(user), "profile": strings.ToLower(user)})
+	}
+	add(t, s, "My letter says: Diagnosis asthma")
+	must(s.Distil(t.Context()))
+	records := must(s.Clean().Timeline(t.Context(), "", 10))
+	if at := slices.IndexFunc(records, isDistilled); at < 0 || strings.Contains(records[at].Text, "asthma") {
+		t.Errorf("%+v", records)
+	}
+}
+
+func TestATextThatIsSaidAgainKeepsTheValuesOfBothTimes(t *testing.T) {
+	s := newSpace(t, "")
+	again := must(Entry{Text: "Send 48219377 to ana.ruiz@example.org"}.Record())
+	add(t, s, again.Text)
+	again.Session = "later"
+	must(s.Add(t.Context(), []Record{{ID: "passport", Session: "later", Text: "My passport number is 48219377"}, again}))
+	if r := must(s.Clean().Get(t.Context(), again.ID)); len(r.Findings) != 2 {
+		t.Errorf("%+v", r)
+	}
+}
+
 // So small a model proves only the wiring: Ollama takes the schema, and what comes back is filed.
 func TestOllamaDistils(t *testing.T) {
 	url := os.Getenv("SLUICETEST_OLLAMA")

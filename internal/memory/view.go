@@ -174,7 +174,8 @@ func (v View) admit(ctx context.Context, r *Record) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	r.Level, r.Findings = max(r.Level, level), detect.Merge(slices.Concat(r.Findings, found))
+	r.Findings = detect.Merge(slices.Concat(r.Findings, found))
+	r.Level = levelWith(max(r.Level, level), r.Findings)
 	if clean, err := v.areClean(ctx, r.Sources, map[string]bool{r.ID: true}); err != nil {
 		return false, err
 	} else if !clean {

@@ -115,12 +115,22 @@ func putNew(ctx context.Context, c *store.Change, records []Record) (int, error)
 		case slices.ContainsFunc(r.Sources, func(id string) bool { return known[id].State == store.Forgotten }):
 		case !exists || old.State == store.Forgotten:
 			known[r.ID], fresh = r, append(fresh, r)
-		case old.State != "" && old.Text == r.Text && old.Level < r.Level: // said again, and this time it is more private
-			old.Level, old.Findings, old.State = r.Level, detect.Merge(append(old.Findings, r.Findings...)), ""
-			known[r.ID], fresh = old, append(fresh, old)
+		case old.State != "" && old.Text == r.Text: // said again, perhaps where more of it is known to be private
+			if all := detect.Merge(slices.Concat(old.Findings, r.Findings)); old.Level < r.Level || covered(all) > covered(old.Findings) {
+				old.Level, old.Findings, old.State = max(old.Level, r.Level), all, ""
+				known[r.ID], fresh = old, append(fresh, old)
+			}
 		}
 	}
 	return len(fresh), c.Put(ctx, fresh)
+}
+
+// covered returns the bytes that merged findings hide.
+func covered(findings []detect.Finding) (bytes int) {
+	for _, f := range findings {
+		bytes += f.End - f.Start
+	}
+	return bytes
 }
 
 // Forget erases the records that pick chooses and all that were derived from them, and returns how many those are
