@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -58,6 +59,43 @@ func (s *snapshot) holdsOwnKey(h http.Header) bool {
 		}
 	}
 	return false
+}
+
+// withoutOwnKey returns r without the copies of sluice's key or token that stand in its query, or in a header that is
+// not known as a credential. Gateways and some SDKs put them there, and the default provider would get them.
+func (s *snapshot) withoutOwnKey(r *http.Request) *http.Request {
+	shown := [...]string{r.Header.Get(keyHeader), r.Header.Get("X-Api-Key"), upstream.PresentedKey(r.Header)}
+	isOwn := func(value string) bool {
+		if scheme, key, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") {
+			value = strings.TrimSpace(key)
+		}
+		const tokenStart = "eyJ" // a gateway may add a second token from the same issuer
+		return value != "" && (slices.Contains(shown[:], value) || strings.HasPrefix(value, tokenStart)) && s.clients.Knows(value)
+	}
+	clean := r
+	change := func() *http.Request {
+		if clean == r {
+			clean = r.Clone(r.Context())
+		}
+		return clean
+	}
+	for name, values := range r.Header {
+		if !config.IsCredential(name) && !strings.HasPrefix(name, "X-Sluice-") && slices.ContainsFunc(values, isOwn) {
+			delete(change().Header, name)
+		}
+	}
+	if r.URL.RawQuery == "" {
+		return clean
+	}
+	query := strings.Join(slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), func(pair string) bool {
+		_, value, _ := strings.Cut(pair, "=")
+		decoded, _ := url.QueryUnescape(value) // it is empty if it is malformed
+		return isOwn(value) || isOwn(decoded)
+	}), "&")
+	if query != r.URL.RawQuery {
+		change().URL.RawQuery = query
+	}
+	return clean
 }
 
 // allowOrigin adds the CORS headers for a page in auth.cors_origins, and reports

@@ -65,7 +65,7 @@ func (s *Server) admit(x *exchange, serve func(*exchange) error) (err error) {
 		return err
 	}
 	if x.caller.who != nil {
-		x.Engine = x.Team(x.caller.who.Team)
+		x.Engine, x.r = x.Team(x.caller.who.Team), x.withoutOwnKey(x.r)
 	}
 	if err := checkRoute(x.r); err != nil {
 		return err

@@ -24,7 +24,7 @@ var dialects = []*dialect.Dialect{chat.Dialect, responses.Dialect, messages.Dial
 func (s *Server) newRoutes() *chi.Mux {
 	mux := chi.NewRouter()
 	mux.Use(func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, withoutSpareSlashes(mux, r)) })
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, withPlainPath(mux, r)) })
 	})
 	post := func(pattern string, d *dialect.Dialect, serve func(*exchange) error) {
 		mux.Post(pattern, s.handler(pattern, d, serve))
@@ -52,11 +52,11 @@ func (s *Server) newRoutes() *chi.Mux {
 	return mux
 }
 
-// withoutSpareSlashes gives a request its dialect's route, although an app joined
-// the path to a base_url that ends in a slash. Other paths stay as they are.
-func withoutSpareSlashes(mux *chi.Mux, r *http.Request) *http.Request {
+// withPlainPath gives a request its dialect's route, although its path has escaped letters, or spare
+// slashes from a base_url that ends in one. Other paths stay as they are.
+func withPlainPath(mux *chi.Mux, r *http.Request) *http.Request {
 	clean := path.Clean(r.URL.Path)
-	if clean == r.URL.Path || strings.Contains(r.URL.Path, "..") || mux.Find(chi.NewRouteContext(), r.Method, clean) != clean {
+	if clean == r.URL.Path && r.URL.RawPath == "" || strings.Contains(r.URL.Path, "..") || mux.Find(chi.NewRouteContext(), r.Method, clean) != clean {
 		return r
 	}
 	r = r.Clone(r.Context())

@@ -125,3 +125,36 @@ auth: {keys: [{key: s1, team: slow}, {key: s2, team: slow}, {key: p1, team: poor
 		}
 	}
 }
+
+func TestATeamsModelsHoldWhereverAProviderReadsOne(t *testing.T) {
+	r := newRig(t, "providers: {openai: {api_key: k}}\nauth: {keys: [{key: client-key, team: a}]}\nteams: {a: {models: [openai/ok]}}\nstore: {url: '"+newMemoryStore(t)+"'}")
+	const hello = `"messages":[{"role":"user","content":"Hello"}]`
+	for _, c := range [][2]string{
+		{chatPath, `{"model":"ok","Model":"NAME",` + hello + `}`},
+		{"/v1/responses/compact", `{"MODEL":"NAME","input":"Hello"}`},
+		{"/v1/evals", `{"testing_criteria":[{"type":"label_model","model":"NAME"}],"metadata":{"model":"Roadster"}}`},
+		{"/v1/fine_tuning/alpha/graders/run", `{"grader":{"type":"score_model","model":"NAME"},"item":{"model":"Roadster"}}`},
+		{"/v1/agents", `{"model":{"id":"NAME"}}`},
+	} {
+		equal(t, c[1], r.post(c[0], strings.Replace(c[1], "NAME", "ok", 1)).StatusCode, http.StatusOK)
+		equal(t, c[1], r.post(c[0], strings.Replace(c[1], "NAME", "forbidden", 1)).get("error.code").Str, "model_not_allowed")
+	}
+	lacks(t, r.cloudSaw(), "forbidden")
+}
+
+func TestAPathWithEscapedLettersKeepsItsDialect(t *testing.T) {
+	r := newRig(t, "")
+	resp := r.post("/v1/chat/%63ompletions", obj{"model": "m", "messages": list{user(password)}})
+	equal(t, "the model", resp.Header.Get("X-Sluice-Model"), "home/small")
+}
+
+func TestNoCopyOfAClientsKeyReachesAProvider(t *testing.T) {
+	r := newRig(t, "providers: {openai: {api_key: k}}\nauth: {keys: [{key: client-key}]}")
+	for _, header := range [][]string{nil, {"Authorization", "Bearer for-the-provider", "X-Sluice-Key", "client-key"}} {
+		resp := r.post(chatPath+"?key=client-key&api-version=1&api-key=client%2Dkey", obj{"model": "m", "messages": list{user("Hello")}},
+			append(header, "X-Auth-Token", "client-key", "Helicone-Auth", "Bearer client-key", "X-Title", "app")...)
+		equal(t, "status", resp.StatusCode, http.StatusOK)
+	}
+	holds(t, r.cloudSaw(), "?api-version=1 ", "X-Title: app")
+	lacks(t, r.cloudSaw(), "client-key", "client%2Dkey")
+}

@@ -95,15 +95,37 @@ func furtherModels(root jsonscan.Value) (models []string) {
 	return models
 }
 
+// otherModelMembers returns the models in members that only a provider would read as one. Some providers ignore a name's
+// letter case. On a route without a dialect, nested members count too, since graders and agents name their models there.
+func otherModelMembers(v jsonscan.Value, nested bool) (models []string) {
+	for member := range v.All() {
+		switch key := member.Key(); {
+		case strings.EqualFold(key, "model"):
+			if model := cmp.Or(member.Str(), member.Get("id").Str()); model != "" && (nested || key != "model") {
+				models = append(models, model)
+			}
+		case nested && !slices.Contains(appsOwn, key):
+			models = append(models, otherModelMembers(member, true)...)
+		}
+	}
+	return models
+}
+
+// appsOwn are the members whose content is the app's data, in which "model" may mean anything.
+var appsOwn = []string{"metadata", "attributes", "input", "messages", "content", "items", "item", "parameters", "schema", "input_schema", "item_schema"}
+
 // withinTeam holds a plan, or the refusal that came in its place, to the team's models.
 func (p *Planner) withinTeam(q Query, plan Plan, err error) (Plan, error) {
-	if p.fence.models == nil && !p.fence.budgeted || q.Dialect.FreeForm && q.Model == "" {
+	if p.fence.models == nil && !p.fence.budgeted {
 		return plan, err
 	}
-	for _, model := range furtherModels(q.Root) {
+	for _, model := range append(furtherModels(q.Root), otherModelMembers(q.Root, q.Dialect.FreeForm)...) {
 		if err := p.Permit(p.target(plan.Named.Provider, model)); err != nil {
 			return plan, err
 		}
+	}
+	if q.Dialect.FreeForm && q.Model == "" {
+		return plan, err
 	}
 	// An S3 request needs the local model, so a team's list never takes that away.
 	isGuard := func(t Target) bool { return q.Decision.Level == router.S3 && slices.ContainsFunc(p.local, t.is) }
