@@ -16,12 +16,12 @@ type Complexity struct {
 // Route classifies the conversation up to the user's last message, so that the
 // tool calls that follow it stay on one model.
 func (c Complexity) Route(_ context.Context, req *Request) (Decision, error) {
-	v := complexity.Classify(req.Conversation(), c.Bias)
+	v := complexity.Classify(req.conversation(), c.Bias)
 	return Decision{Tier: v.Tier, Confidence: max(v.Confidence, math.SmallestNonzeroFloat64), Score: v.Score, Reason: string(v.Tier)}, nil
 }
 
-// Conversation returns what was said up to the user's words in req.Turn. It is what sluice's own classifiers read.
-func (req *Request) Conversation() complexity.Conversation {
+// conversation returns what was said up to the user's words in req.Turn.
+func (req *Request) conversation() complexity.Conversation {
 	c := complexity.Conversation{Tools: len(req.Tools)}
 	for i := range req.Texts {
 		switch t := &req.Texts[i]; {

@@ -57,7 +57,7 @@ func (j *judge) Route(ctx context.Context, req *Request) (Decision, error) {
 	if so := req.SoFar; so.Confidence > j.below || so.Tier != "" && so.Confidence == 0 {
 		return Decision{}, nil
 	}
-	c := req.Conversation()
+	c := req.conversation()
 	if len(c.Messages) == 0 {
 		return Decision{}, nil
 	}

@@ -19,7 +19,7 @@ func (e *Engine) newClassifier() (router.Step, error) {
 		return router.Step{}, fmt.Errorf("routing.tuned: %w", err)
 	}
 	route := func(_ context.Context, req *router.Request) (router.Decision, error) {
-		v := model.Classify(req.Conversation(), c.Bias)
+		v := model.Classify(tuning.Conversation(req), c.Bias)
 		return router.Decision{Tier: v.Tier, Confidence: v.Confidence, Score: v.Score, Reason: string(v.Tier)}, nil
 	}
 	return router.Step{Name: "tuned", Weight: router.FastWeight, Router: router.Func(route)}, nil

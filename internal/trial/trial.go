@@ -166,7 +166,7 @@ func (t *Trial) keep(req *dialect.Request, points float64) {
 		return
 	}
 	err := t.runner.appendRow(settings.Path, tuning.Row{
-		Format: tuning.Format, Features: new(tuning.Read(req.Conversation())),
+		Format: tuning.Format, Features: new(tuning.Read(tuning.Conversation(&req.Request))),
 		Weak: new(min(2*points, 1)), Strong: new(min(2*(1-points), 1)), // a tie is full marks for both
 		WeakModel: r.Trial.Cheap, StrongModel: r.Trial.Strong, OtherTier: !t.pair.Simplest,
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/complexity"
 	"github.com/sluice-proxy/sluice/internal/eval"
 	"github.com/sluice-proxy/sluice/internal/tuning"
+	"github.com/sluice-proxy/sluice/router"
 )
 
 // noisyOutcomes are mostly ties. The weak model fails more often on prompts that mention a zebra.
@@ -112,6 +113,25 @@ func TestAFileThatIsNoModelIsRefused(t *testing.T) {
 		}
 		if _, err := tuning.Load(file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %s", err, want)
+		}
+	}
+}
+
+func TestAConversationIsWhatTheClassifierReads(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	sources := []router.Source{router.System, router.UserMessage, router.Assistant, router.ToolResult, router.Field}
+	said := []string{"Hello", "yes, go on", "Prove that there are infinitely many primes", "Why does this query deadlock?"}
+	for range 200 {
+		req := &router.Request{Turn: 2}
+		for i := range 6 {
+			req.Texts = append(req.Texts, router.Text{
+				Value: said[random.IntN(len(said))], Source: sources[random.IntN(len(sources))], Turn: 1 + i/2,
+				Opaque: random.IntN(5) == 0, FollowsCall: random.IntN(5) == 0,
+			})
+		}
+		d, err := router.Complexity{}.Route(t.Context(), req)
+		if v := complexity.Classify(tuning.Conversation(req), 0); err != nil || v.Score != d.Score || v.Tier != d.Tier {
+			t.Fatalf("%+v: got %+v, want %+v, %v", req.Texts, v, d, err)
 		}
 	}
 }
