@@ -10,9 +10,12 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/chat"
+	"github.com/sluice-proxy/sluice/internal/extract"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
 	"github.com/sluice-proxy/sluice/router"
@@ -121,8 +124,30 @@ func (e *Engine) ReportTextFor(ctx context.Context, model, text string) (Report,
 		return Report{}, err
 	}
 	r := job.Report()
-	r.Request, r.Redacted = nil, job.cloudText(0, "passage")
+	if len(job.Request.Files) == 0 {
+		r.Request, r.Redacted = nil, job.cloudText(0, "passage")
+		return r, nil
+	}
+	redacted := gjson.GetBytes(r.Request, `messages.#(role=="user").content`).Str
+	job.placeFindingsOfMail()
+	r = job.Report()
+	r.Request, r.Redacted = nil, redacted
 	return r, nil
+}
+
+// placeFindingsOfMail moves what was found in a checked text's pasted mail into that text. A value that
+// was decoded has no place of its own there, so its whole encoded passage stands for it.
+func (j *Job) placeFindingsOfMail() {
+	passages := extract.FindMail(j.Request.Texts[0].Value) // one for each file
+	for i, file := range j.Request.Files {
+		if found := slices.Concat(j.withheld[file.Text], j.Findings[file.Text]); len(found) > 0 {
+			found[0].Start, found[0].End = passages[i].Start, passages[i].End
+			j.Findings[0] = append(j.Findings[0], found[0])
+		}
+		j.Findings[file.Text] = nil
+		delete(j.withheld, file.Text)
+	}
+	j.Findings[0] = detect.Merge(j.Findings[0])
 }
 
 // ReportFile decides on a file as the only attachment of a chat for the model "auto". Its findings are in Report.Text.
