@@ -119,12 +119,12 @@ func TestAPastedMailIsNotRecalledInItsEncoding(t *testing.T) {
 func TestAValueIsHiddenEverywhereInItsRecord(t *testing.T) {
 	url := newMemoryStore(t)
 	before := memoryRig(t, url, "privacy: {kinds: {NATIONAL_ID: S1}}")
-	before.tool("work", "add", obj{"text": "Her passport number is 48219377, and 48219377 opens the shed too"})
+	before.tool("work", "add", obj{"text": "Her passport number is C01X00T47.\n\nWe went for a long walk by the river, and came home late in the evening. Type C01X00T47, which opens the shed too"})
 	r := memoryRig(t, url, "")
-	r.tool("work", "add", obj{"text": "His passport number is 73920154, and 73920154 opens the barn too"})
+	r.tool("work", "add", obj{"text": "My dentist is Annegret Kowalczyk.\n\nWe went for a long walk by the river, and came home late in the evening. The folder Kowalczyk opens the barn too"})
 	clean := r.tool("work", "export", obj{})
 	holds(t, clean, "opens the shed", "opens the barn")
-	lacks(t, clean, "48219377", "73920154")
+	lacks(t, clean, "C01X00T47", "Kowalczyk")
 }
 
 func TestAValueFromANoteStaysHiddenInALocalAnswer(t *testing.T) {
