@@ -7,7 +7,7 @@ import (
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
 )
 
-func TestAStreamWithNoEventIsAnErrorStatus(t *testing.T) {
+func TestAStreamWithNoEventIsAnError(t *testing.T) {
 	r := newRig(t, "")
 	for _, kind := range []string{eventStream, "text/plain"} {
 		for _, content := range []string{"", "nonsense"} {
@@ -18,7 +18,12 @@ func TestAStreamWithNoEventIsAnErrorStatus(t *testing.T) {
 				return true
 			}
 			for _, stream := range []bool{false, true} {
-				equal(t, kind+" "+content, r.post(chatPath, obj{"model": "m", "stream": stream, "messages": list{user("hi")}}).StatusCode, http.StatusBadGateway)
+				resp := r.post(chatPath, obj{"model": "m", "stream": stream, "messages": list{user("hi")}})
+				if stream && kind == eventStream { // its headers went on at once, so the error is an event
+					holds(t, resp.body, `data: {"error":`)
+				} else {
+					equal(t, kind+" "+content, resp.StatusCode, http.StatusBadGateway)
+				}
 			}
 		}
 	}

@@ -308,3 +308,24 @@ func TestChatStreamsAreRestoredOnAnyPath(t *testing.T) {
 	}
 	equal(t, "S3 with a spare slash", r.post("/v1//chat/completions", streamed(password)).Header.Get("X-Sluice-Model"), "home/small")
 }
+
+// A model may think for minutes before its first event.
+func TestAStreamsHeadersDoNotWaitForItsFirstEvent(t *testing.T) {
+	r, heard := newRig(t, ""), make(chan struct{})
+	r.openai.Override = func(w http.ResponseWriter, req *http.Request, _ fakecloud.Request) bool {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-heard:
+		case <-req.Context().Done():
+		}
+		return true
+	}
+	client := &http.Client{Timeout: time.Minute} // so that a hang fails
+	resp, err := client.Post(r.url+chatPath, "application/json", strings.NewReader(encode(obj{"model": "openai/m", "stream": true, "messages": list{user("Hi")}})))
+	if close(heard); err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	equal(t, "status", resp.StatusCode, http.StatusOK)
+}

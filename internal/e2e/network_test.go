@@ -80,6 +80,10 @@ func TestHTTPSProxyCarriesOnlyCloudRequests(t *testing.T) {
 	behind, asked := ca.serve(t, cloud).Listener.Addr().String(), make(chan string, 100)
 	tunnel := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		asked <- r.Method + " " + r.Host
+		if r.Method != http.MethodConnect {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
 		far := must(net.Dial("tcp", behind))
 		near, _, err := http.NewResponseController(w).Hijack()
 		if err != nil {

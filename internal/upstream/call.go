@@ -25,8 +25,8 @@ const codeUntranslatable = "untranslatable"
 
 var errUnwell = errors.New("the provider failed")
 
-// call sends the request to one model in one dialect. It waits for a stream's first event, since
-// failover ends with that, and so does the chance to give the client an error's status.
+// call sends the request to one model in one dialect. With another model to fall
+// back on, it waits for a stream's first event, since failover ends with that.
 func (s *sender) call(ctx context.Context, p *Provider, t plan.Target, to *dialect.Dialect, canFailOver bool) (*Reply, error) {
 	body, translation, err := s.encode(p, t, to)
 	if err != nil {
@@ -58,7 +58,7 @@ func (s *sender) call(ctx context.Context, p *Provider, t plan.Target, to *diale
 	if err = s.roundTrip(ctx, r, req, body); err == nil {
 		err = r.start(s.Request)
 	}
-	if err == nil && (canFailOver || r.Form == Events) {
+	if err == nil && (canFailOver || r.isDoubtful) {
 		err = r.peek(to)
 	}
 	refused, _ := errors.AsType[*refusal.Error](err)

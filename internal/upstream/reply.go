@@ -58,6 +58,8 @@ type Reply struct {
 	provider *Provider
 	watchdog *watchdog // through which Source is read
 	closers  []func()
+	// isDoubtful marks a stream that was not asked for or not announced. Its status waits for an event, which shows that it is one.
+	isDoubtful bool
 }
 
 // Close ends the call. The Reply may be nil.
@@ -102,6 +104,7 @@ func (r *Reply) start(req *Request) error {
 	case r.Status >= http.StatusMultipleChoices:
 		return r.readError(req)
 	case r.Length != 0 && (streams || kind == "text/event-stream" && r.Translation == nil):
+		r.isDoubtful = !req.Stream || kind != "text/event-stream"
 		if r.Form = Events; r.Translation != nil {
 			r.Header.Set("Content-Type", "text/event-stream")
 		}
