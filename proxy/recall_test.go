@@ -164,6 +164,10 @@ func TestPlantedTextNeverLeavesItsTrackOrSpace(t *testing.T) {
 			r.converse("m", list{user(fmt.Sprintf("The %s has canary%d", topic, i))}, "X-Sluice-Level", "S3")
 		}
 		r.settle()
+		// Asked later, this would compete with all the answers that repeat it.
+		question := list{user("Where is the router?")}
+		holds(t, r.converse("home/small", question).body, "canary0")
+		r.settle()
 		for range 12 {
 			var history list
 			for range 4 {
@@ -187,8 +191,6 @@ func TestPlantedTextNeverLeavesItsTrackOrSpace(t *testing.T) {
 		holds(t, served, "plainword")
 		lacks(t, served+r.cloudSaw()+replicas[1].cloudSaw(), "canary", "Tr0ub4dor")
 
-		question := list{user("Where is the router?")}
-		holds(t, r.converse("home/small", question).body, "canary0")
 		lacks(t, r.converse("home/small", question, "Authorization", "Bearer other-key").body+r.converse("home/small", question, memoryHeader, "play").body, "canary", "plainword")
 		for _, named := range []obj{{"user": "u"}, {"safety_identifier": "u"}, {"metadata": obj{"user_id": "u"}}} {
 			named["model"], named["messages"] = "home/small", question
