@@ -22,7 +22,7 @@ func auditVerifyCommand() *cobra.Command {
 		Use:   "verify FILE...",
 		Short: "Check that no line was changed, removed or moved; give rotated files with the oldest first",
 		Example: `  sluice audit verify --config sluice.yaml audit.jsonl
-  zcat audit.jsonl.2.gz | sluice audit verify --config sluice.yaml - audit.jsonl.1 audit.jsonl`,
+  sluice audit verify --config sluice.yaml audit.jsonl.2.gz audit.jsonl.1 audit.jsonl`,
 	}
 	flags := addConfigFlags(cmd)
 	excerpt := cmd.Flags().Bool("excerpt", false, "accept a part of a log, which may lack its first and last lines")

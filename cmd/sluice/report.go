@@ -17,7 +17,7 @@ func reportCommand() *cobra.Command {
 		Use:   "report FILE...",
 		Short: "Sum up audit logs by day, team, client and model",
 		Example: `  sluice report audit.jsonl
-  zcat audit.jsonl.*.gz | sluice report --json - audit.jsonl`,
+  sluice report --json audit.jsonl*`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 {
 				return fmt.Errorf("name the file that audit.path is set to: %s audit.jsonl", cmd.CommandPath())

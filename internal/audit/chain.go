@@ -21,6 +21,8 @@ type Chain struct {
 	run  string
 	// head is the last line written. It is nil until the log has been read.
 	head *Head
+	// left is the file as this chain left it. If it has changed, another process may have written to it.
+	left os.FileInfo
 	// pending is what the next line has to say about what came before it.
 	pending link
 }
@@ -47,7 +49,7 @@ func (c *Chain) Append(key *Key, objects [][]byte) (written int, err error) {
 		return 0, err
 	}
 	defer out.close()
-	if c.head == nil {
+	if c.head == nil || !out.isStream() && !out.isAsLeft(c.left) {
 		c.resume(key, out)
 	}
 	if out.endsMidLine() { // a crash or a full disk must not spoil the next line too
@@ -71,6 +73,7 @@ func (c *Chain) Append(key *Key, objects [][]byte) (written int, err error) {
 	if out.isStream() {
 		return written, err
 	}
+	c.left, _ = out.file.Stat() // without it, the next batch reads the log's end again
 	// The lines reach the disk first, or a power cut would look like their removal.
 	headErr := out.file.Sync()
 	if headErr == nil {
@@ -98,16 +101,18 @@ func (c *Chain) signAll(key *Key, objects [][]byte, toStream bool) (lines [][]by
 	return lines, macs
 }
 
-// resume finds the line that this run follows. The head file lags behind the log after
-// a crash, and is ahead of it after a rotation or a removal, so the later of the two counts.
+// resume finds the line that the next one follows. The head file lags behind the log after a crash, and is ahead
+// of it after a rotation or a removal. This run's own last line outlasts the removal of both. So the latest counts.
 func (c *Chain) resume(key *Key, out *output) {
 	var end ending
 	if out.isFile {
 		end = readEnding(c.path, out.size)
 	}
-	head := new(Head)
+	head := cmp.Or(c.head, new(Head))
 	if !out.isStream() {
-		head = cmp.Or(ReadHead(c.path, key), head)
+		if saved := ReadHead(c.path, key); saved != nil && saved.Seq > head.Seq {
+			head = saved
+		}
 	}
 	if last := end.last.Link; last != nil && last.Seq > head.Seq {
 		if head.Seq > 0 && end.first == head.Seq+1 { // the crash came just after a rotation

@@ -2,12 +2,14 @@ package audit
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -149,8 +151,14 @@ func TestWrongKeyAndEmptyLog(t *testing.T) {
 func TestALogVerifiesAsItIsSaved(t *testing.T) {
 	log := read(t, "testdata/chained.jsonl")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(log)
+	var packed strings.Builder
+	packer := gzip.NewWriter(&packed)
+	fmt.Fprint(packer, log)
+	must(t, packer.Close())
+	_, err := verify(Verifier{}, packed.String()[:packed.Len()-20])
+	wantError(t, err, "file1: unexpected EOF")
 	for name, saved := range map[string]string{
-		"as written": log, "CRLF": strings.ReplaceAll(log, "\n", "\r\n"), "BOM": "\ufeff" + log, "UTF-16": utf16,
+		"gzipped": packed.String(), "as written": log, "CRLF": strings.ReplaceAll(log, "\n", "\r\n"), "BOM": "\ufeff" + log, "UTF-16": utf16,
 		"blank rows": strings.ReplaceAll(log, "\n", "\n\n"), "no final newline": strings.TrimSpace(log),
 	} {
 		if result, err := verify(Verifier{}, saved); err != nil || result.Lines != 3 || result.EndChecked {
@@ -184,14 +192,16 @@ func TestAnyHonestHistoryVerifies(t *testing.T) {
 		folder, err := os.MkdirTemp(dir, "")
 		must(t, err)
 		path := filepath.Join(folder, "audit")
-		chain, written := NewChain(path), 0
+		chain, other, written := NewChain(path), NewChain(path), 0
 		var files []string
 		write := func() { add(t, chain, 2); written += 2 }
 		write()
-		for _, step := range rapid.SliceOfN(rapid.SampledFrom([]string{"write", "restart", "torn line", "stale head", "rotate"}), 1, 6).Draw(t, "steps") {
+		for _, step := range rapid.SliceOfN(rapid.SampledFrom([]string{"write", "restart", "torn line", "stale head", "rotate", "another process"}), 1, 10).Draw(t, "steps") {
 			switch step {
 			case "write":
 				write()
+			case "another process":
+				chain, other = other, chain
 			case "restart":
 				chain = NewChain(path)
 			case "torn line":
@@ -282,6 +292,30 @@ func TestReplicasMayShareAnOutput(t *testing.T) {
 	}
 	if _, err := verify(Verifier{Excerpt: true}, strings.Join(linesOf(stream.String())[2:], "")); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestProcessesThatShareAFileWriteOneChain(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "audit")
+	var writers sync.WaitGroup
+	for range 3 {
+		writers.Go(func() {
+			chain := NewChain(path)
+			for range 3 {
+				if _, err := chain.Append(testKey, [][]byte{[]byte(`{"v":1}`)}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	lines, v := linesOf(read(t, path)), Verifier{Head: ReadHead(path, testKey), ToTheEnd: true}
+	if result, err := verify(v, strings.Join(lines, "")); err != nil || result.Lines != 9 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	for removed := range lines {
+		_, err := verify(v, strings.Join(slices.Delete(slices.Clone(lines), removed, removed+1), ""))
+		wantError(t, err, fmt.Sprintf("line %d ", removed+1))
 	}
 }
 

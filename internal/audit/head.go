@@ -24,9 +24,12 @@ const endsKept = 400
 // noteRotation marks the head's line as the last of its file.
 func (h *Head) noteRotation() { h.Ends = append(h.Ends[max(0, len(h.Ends)-endsKept+1):], h.Seq) }
 
-// HeadPath names the head of the log at path. The name is hidden, so that patterns such as audit.jsonl* leave it out.
-func HeadPath(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".head")
+// HeadPath names the head of the log at path.
+func HeadPath(path string) string { return besideLog(path, "head") }
+
+// besideLog makes a hidden name, so that patterns such as audit.jsonl* leave it out.
+func besideLog(path, extension string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+extension)
 }
 
 // ReadHead returns the head of the log at path, or nil if there is none that key has signed.

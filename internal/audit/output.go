@@ -11,12 +11,15 @@ import (
 // Stdout is the path that stands for standard output, on every system.
 const Stdout = "/dev/stdout"
 
+const stderr = "/dev/stderr"
+
 // An output is a log, opened for one batch of lines. Opening it anew each time follows any kind of rotation.
 type output struct {
 	path   string
 	file   *os.File
 	isFile bool // and not a pipe or a device
 	size   int64
+	unlock func()
 }
 
 // Go ends a program that writes to a closed standard output, unless it asks for the signal.
@@ -24,12 +27,16 @@ var surviveClosedStdout = sync.OnceFunc(func() { signal.Notify(make(chan os.Sign
 
 func openOutput(path string) (*output, error) {
 	// Standard output is used as it is: a container's user may not be allowed to open it again.
-	out := &output{path: path, file: os.Stdout}
+	out := &output{path: path, file: os.Stdout, unlock: func() {}}
 	if path == Stdout {
 		surviveClosedStdout()
 	} else {
+		if info, err := os.Stat(path); path != stderr && (err != nil || info.Mode().IsRegular()) {
+			out.unlock = lock(path)
+		}
 		var err error
 		if out.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+			out.unlock()
 			return nil, err
 		}
 	}
@@ -55,10 +62,17 @@ func (o *output) close() {
 	if o.path != Stdout {
 		o.file.Close()
 	}
+	o.unlock()
+}
+
+// isAsLeft reports whether the log is still the file that left describes, and no longer.
+func (o *output) isAsLeft(left os.FileInfo) bool {
+	now, err := o.file.Stat()
+	return err == nil && left != nil && os.SameFile(left, now) && now.Size() == left.Size() && now.ModTime().Equal(left.ModTime())
 }
 
 // isStream reports whether the log has no folder of its own in which to keep a head.
-func (o *output) isStream() bool { return !o.isFile || o.path == Stdout || o.path == "/dev/stderr" }
+func (o *output) isStream() bool { return !o.isFile || o.path == Stdout || o.path == stderr }
 
 func (o *output) endsMidLine() bool {
 	if o.size == 0 {

@@ -90,7 +90,7 @@ func (v *Verifier) check(at position, text []byte) error {
 	case !bytes.HasPrefix(text, []byte(LineStart)):
 		return at.errorf(`was changed, or is no audit line; from a container's log, keep only the lines that begin with %s`, LineStart)
 	case v.result.Lines > 0:
-		return at.errorf("was changed or added: it has no valid chain")
+		return at.errorf("has no valid chain: it was changed or added, or a sluice without the chain wrote it")
 	default:
 		v.firstUnchained = cmp.Or(v.firstUnchained, at)
 		v.unchained.add(text)
@@ -125,7 +125,7 @@ func (v *Verifier) checkChained(at position, text []byte, line chainedLine) erro
 func (v *Verifier) checkBetween(at position, l *link) error {
 	switch found := v.unchained.String(); {
 	case found != "" && l.Unchained == "":
-		return v.firstUnchained.errorf("has no valid chain, and no later line vouches for it")
+		return v.firstUnchained.errorf("has no valid chain, and no later line vouches for it; if a sluice without the chain wrote this whole file, leave it out")
 	case found != "" && found != l.Unchained:
 		return v.firstUnchained.errorf("or another before line %d was changed, removed or moved; they are older than the chain, and can only be checked together", at.line)
 	case found == "" && l.Unchained != "" && !v.Excerpt:
@@ -153,7 +153,7 @@ func (v *Verifier) checkPlace(at position, l *link) error {
 	before, seen := v.runs[cmp.Or(l.After, l.Run)]
 	switch {
 	case seen && before.seq == l.Seq-1 && before.mac == l.Prev:
-	case seen && before.seq >= l.Seq && l.After != "": // that run shares the file, and has written on meanwhile
+	case seen && before.seq >= l.Seq && l.After != "": // two runs wrote at once, without the lock
 	case !seen && opens && l.First: // the log was rotated
 	case !seen && v.Excerpt && (opens || l.Stream):
 	case !seen && (opens || l.Stream):

@@ -114,7 +114,11 @@ func (r *Report) String() string {
 	}
 	out.WriteString(".\n")
 	if t.ShadowSaved != 0 {
-		fmt.Fprintf(&out, "With routing.shadow off, a further %s would have been saved.\n", dollars(t.ShadowSaved))
+		off := "routing.shadow"
+		if t.Observed.Requests > 0 { // those are not moved either
+			off = "observe mode and routing.shadow"
+		}
+		fmt.Fprintf(&out, "With %s off, a further %s would have been saved.\n", off, dollars(t.ShadowSaved))
 	}
 	if t.Unpriced > 0 {
 		fmt.Fprintf(&out, "Answers of unknown cost, left out of the dollars: %d. Their model is not in prices, or its provider reported no tokens.\n", t.Unpriced)
