@@ -46,26 +46,35 @@ func runCommand() *cobra.Command {
 	inside := flags.StringSlice(sandbox.InsideFlag, nil, "")
 	flags.Lookup(sandbox.InsideFlag).Hidden = true
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	// A mistake in sluice's own arguments must not look like a status of the command.
+	fail := func(cmd *cobra.Command, err error) error {
+		fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", err)
+		os.Exit(launch.StatusOf(err))
+		return nil
+	}
+	cmd.SetFlagErrorFunc(fail)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return errors.New("name the command to run, as in: sluice run -- claude")
+			return fail(cmd, errors.New("name the command to run, as in: sluice run -- claude"))
 		}
 		for _, name := range []string{"allow-host", "allow-env", "read", "write", "hide"} {
 			if flags.Changed(name) && !r.sandboxed {
-				return fmt.Errorf("--%s has no effect without --sandbox", name)
+				return fail(cmd, fmt.Errorf("--%s has no effect without --sandbox", name))
 			}
 		}
-		var status int
-		if r.stderr = cmd.ErrOrStderr(); len(*inside) > 0 {
-			status, err = sandbox.Inside(*inside, args)
-		} else {
-			status, err = r.run(launch.Command{Args: args, Env: launch.ParseEnv(os.Environ())})
+		if len(*inside) > 0 {
+			status, err := sandbox.Inside(*inside, args)
+			if err != nil {
+				return fail(cmd, err)
+			}
+			os.Exit(status)
 		}
+		r.stderr = cmd.ErrOrStderr()
+		status, err := r.run(launch.Command{Args: args, Env: launch.ParseEnv(os.Environ())})
 		if err != nil {
-			fmt.Fprintln(r.stderr, "sluice:", err)
-			status = launch.StatusOf(err)
+			return fail(cmd, err)
 		}
-		os.Exit(status)
+		launch.Exit(status)
 		return nil
 	}
 	return cmd

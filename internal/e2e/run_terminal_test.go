@@ -93,7 +93,8 @@ func TestRunSharesTheTerminal(t *testing.T) {
 		term.press(t, "echo status $?\n", "status 9")
 		lacks(t, "the screen", term.logged(), "interrupt 2", `"level"`)
 
-		term.press(t, "$RUN sh -c 'echo $((6*7))nd; exec sleep 600'\n", "42nd")
+		// Ctrl-C ends the shell's loop too, as it would without sluice.
+		term.press(t, "for i in 1 2; do $RUN sh -c 'echo $((6*7))nd; exec sleep 600'; done\n", "42nd")
 		term.press(t, "\x03", `(?s)no request.*\$ `)
 		term.press(t, "echo status $?\n", "status 130")
 	})

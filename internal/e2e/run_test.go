@@ -131,6 +131,9 @@ func TestRunPassesOnStreamsAndStatus(t *testing.T) {
 		r.run(t, 126, "./README")
 		_, stderr = r.run(t, 127, "no-such-program")
 		holds(t, "standard error", stderr, "no-such-program: command not found")
+		r.run(t, 125)
+		r.flags = append(r.flags, "--mistyped")
+		r.run(t, 125, "true")
 	})
 }
 

@@ -5,6 +5,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +43,7 @@ func (e *StartError) Error() string {
 	if e.status() == StatusNotFound {
 		return e.Program + ": command not found"
 	}
-	return fmt.Sprintf("%s cannot be run: %v", e.Program, e.Err)
+	return fmt.Sprintf("%s cannot be run: %v", e.Program, cmp.Or(errors.Unwrap(e.Err), e.Err))
 }
 
 func (e *StartError) status() int {

@@ -81,6 +81,16 @@ func (s *Supervisor) Supervise(p Process) (status int, err error) {
 	}
 }
 
+// Exit ends this process with a command's status. After Ctrl-C it ends by that signal,
+// as the command did, because only then does a shell leave the loop or the script around it.
+func Exit(status int) {
+	if status == 128+int(unix.SIGINT) && inForeground() {
+		// Go cannot restore the default action of a signal that StartShielded has ignored, but an exec does.
+		_ = unix.Exec("/bin/sh", []string{"sh", "-c", "kill -INT $$; exit 130"}, nil) // without a shell, the status must do
+	}
+	os.Exit(status)
+}
+
 // inForeground reports whether this process's group gets the signals of a terminal's keys.
 func inForeground() bool {
 	terminal, err := os.Open("/dev/tty")

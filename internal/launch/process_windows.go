@@ -25,3 +25,6 @@ func (c *Child) Wait(func()) (int, error) {
 	}
 	return state.ExitCode(), nil
 }
+
+// Exit ends this process with a command's status.
+func Exit(status int) { os.Exit(status) }
