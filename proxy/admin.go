@@ -23,7 +23,7 @@ func (s *Server) observe(r *telemetry.Record) {
 
 // Admin returns the routes that [Server.Run] serves at admin.listen.
 func (s *Server) Admin() http.Handler {
-	mux := s.dashboard.Routes(s.observer.Metrics())
+	mux := s.dashboard.Routes(s.observer.Metrics(telemetry.MemoryMetrics(dashboardBackend{s}.Library)))
 	mux.Get("/healthz", alive)
 	mux.Head("/healthz", alive)
 	return mux

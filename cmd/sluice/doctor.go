@@ -10,7 +10,7 @@ import (
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Test the config, the providers and their keys, and Ollama and its models",
+		Short: "Test the config, the providers and their keys, Ollama and its models, the store and memory",
 		Example: `  sluice doctor --config sluice.yaml
   sluice doctor --pull
   sluice doctor --preset openai --live`,

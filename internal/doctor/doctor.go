@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -64,13 +65,18 @@ func (d *Doctor) Examine(ctx context.Context, e *engine.Engine, state *engine.Pr
 	for _, name := range slices.Sorted(maps.Keys(e.Providers)) {
 		ofProvider := slices.DeleteFunc(slices.Clone(models), func(t plan.Target) bool { return t.Provider != name })
 		isDefault := name == e.Planner.DefaultProvider(dialect.OpenAI) || name == e.Planner.DefaultProvider(dialect.Anthropic)
-		d.provider(ctx, e.Providers[name], isDefault, ofProvider)
+		embeds := c.Memory.Enabled && strings.HasPrefix(c.Memory.EmbeddingModel, name+"/")
+		if p := e.Providers[name]; p.Local && len(ofProvider) == 0 && !isDefault && !embeds {
+			d.note("provider %s: no model of it is in use", name)
+		} else {
+			d.provider(ctx, p, isDefault, ofProvider)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Privacy.Detectors)) {
 		d.detector(ctx, name, c.Privacy)
 	}
 	d.tesseract(ctx, c)
-	d.store(ctx, c)
+	d.memory(ctx, e, d.store(ctx, c))
 	if c.Local.Model == "" {
 		d.note("local.model is not set, so private (S3) requests are refused")
 	}
@@ -131,9 +137,6 @@ func namedModels(e *engine.Engine) []plan.Target {
 func (d *Doctor) provider(ctx context.Context, p *upstream.Provider, isDefault bool, models []plan.Target) {
 	setKey := "set " + keySource(p)
 	switch {
-	case p.Local && len(models) == 0 && !isDefault:
-		d.note("provider %s: no model of it is in use", p.Name)
-		return
 	case p.Local || p.HasKey():
 	case isDefault:
 		d.note("provider %s: it has no key, so it gets each client's own and was not tested; to give it one, %s", p.Name, setKey)
@@ -205,25 +208,13 @@ func listModels(ctx context.Context, p *upstream.Provider) (status int, err erro
 }
 
 func (d *Doctor) ollamaModel(ctx context.Context, client *local.Client, t plan.Target) {
-	check := func() (local.Info, error) {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		return client.Check(ctx, t.Model)
-	}
-	info, err := check()
+	info, err := d.checkOrPull(ctx, client, t.Model)
 	if errors.Is(err, local.ErrNotInstalled) && d.Pull == nil {
 		if former := client.Installed(ctx, t.Model); former != t.Model {
 			d.note("%s is not installed, so %s, which always thinks, answers in its place; run: sluice doctor --pull", t.Name(), former)
 			t.Model = former
-			info, err = check()
+			info, err = d.checkOrPull(ctx, client, t.Model)
 		}
-	}
-	if errors.Is(err, local.ErrNotInstalled) && d.Pull != nil {
-		if err = d.pull(ctx, client, t.Model); err == nil {
-			info, err = check()
-		}
-	} else if errors.Is(err, local.ErrNotInstalled) {
-		err = fmt.Errorf("%w, or: sluice doctor --pull", err)
 	}
 	switch {
 	case err != nil:
@@ -233,6 +224,25 @@ func (d *Doctor) ollamaModel(ctx context.Context, client *local.Client, t plan.T
 	default:
 		d.ok("%s, with a context of %d tokens", t.Name(), info.Context)
 	}
+}
+
+// checkOrPull makes sure that a local model is installed, and pulls it if that was asked for.
+func (d *Doctor) checkOrPull(ctx context.Context, client *local.Client, model string) (local.Info, error) {
+	check := func() (local.Info, error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		return client.Check(ctx, model)
+	}
+	switch info, err := check(); {
+	case !errors.Is(err, local.ErrNotInstalled):
+		return info, err
+	case d.Pull == nil:
+		return info, fmt.Errorf("%w, or: sluice doctor --pull", err)
+	}
+	if err := d.pull(ctx, client, model); err != nil {
+		return local.Info{}, err
+	}
+	return check()
 }
 
 func (d *Doctor) pull(ctx context.Context, client *local.Client, model string) error {

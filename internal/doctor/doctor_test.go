@@ -65,12 +65,35 @@ routing: {tiers: {SIMPLE: [keyless/x, openai/novel]}}`, cloud.URL, gone.URL))
 	}
 }
 
-func TestRealOllama(t *testing.T) {
+// realOllama returns the part of a configuration that names it.
+func realOllama(t *testing.T) string {
 	url := os.Getenv("SLUICETEST_OLLAMA")
 	if url == "" && os.Getenv("CI") != "true" {
 		t.Skip("SLUICETEST_OLLAMA is not set")
 	}
-	out, _ := examine(t, Doctor{}, "providers: {ollama: {base_url: "+url+"/v1}}\nlocal: {model: ollama/smollm2, fallbacks: [ollama/absent]}")
+	return "providers: {ollama: {base_url: " + url + "/v1}}\n"
+}
+
+func TestMemoryIsExamined(t *testing.T) {
+	yaml := func(store, model string) string {
+		return realOllama(t) + fmt.Sprintf("local: {model: ''}\nstore: {url: %q}\nmemory: {enabled: true, embedding_model: ollama/%s}", "sqlite:"+store, model)
+	}
+	folder := t.TempDir()
+	out, _ := examine(t, Doctor{}, yaml(folder, "absent"))
+	want(t, out, "FAIL  memory: nothing is recalled", "FAIL  memory.embedding_model", "ollama pull absent, or: sluice doctor --pull")
+
+	out, err := examine(t, Doctor{}, yaml(folder+"/memory.db", "all-minilm"))
+	if strings.Contains(out, "ollama pull all-minilm") {
+		t.Skip("all-minilm is not installed")
+	}
+	want(t, out, "ok    provider ollama", "note  memory keeps raw turns only", "ok    ollama/all-minilm, with embeddings of 384 dimensions")
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRealOllama(t *testing.T) {
+	out, _ := examine(t, Doctor{}, realOllama(t)+"local: {model: ollama/smollm2, fallbacks: [ollama/absent]}")
 	want(t, out, "ok    ollama/smollm2", "ollama pull absent, or: sluice doctor --pull")
 }
 

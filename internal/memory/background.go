@@ -87,6 +87,7 @@ func (l *Library) later(write func(context.Context) error) {
 	select {
 	case l.writes <- write:
 	default:
+		l.Counts.Lost.Add(1)
 		l.warn("a turn was not remembered, because the store does not keep up")
 	}
 }
@@ -124,6 +125,7 @@ func (l *Library) write(ctx context.Context, write func(context.Context) error) 
 		select {
 		case <-time.After(time.Second):
 		case <-ctx.Done():
+			l.Counts.Lost.Add(1)
 			l.warn("a turn was not remembered", zap.Error(err))
 			return
 		}

@@ -170,6 +170,15 @@ func (c *Conversation) Recall(ctx context.Context, private bool, withheld func(t
 	if len(now.Outputs) == 0 && now.Words != "" && c.do(ctx, func(ctx context.Context) error { return view.recallLast(ctx, turns) }) {
 		copy(c.Turns, turns)
 	}
+	switch counts := &c.space.library.Counts; {
+	case c.space.Name == "":
+	case c.failed:
+		counts.Failed.Add(1)
+	case len(now.Notes) > 0:
+		counts.WithNotes.Add(1)
+	default:
+		counts.WithoutNotes.Add(1)
+	}
 }
 
 // carry fetches the pinned notes. The last turn is private if any of them is S3.
@@ -302,11 +311,16 @@ func (s *Space) keep(r Record) {
 			}
 			r.Level, r.Findings = max(r.Level, level), detect.Merge(append(r.Findings, found...))
 		}
-		defer s.library.wake()
-		return s.library.store.ChangeRecords(ctx, s.Address, func(c *store.Change) error {
-			_, err := putNew(ctx, c, []Record{r})
+		var added int
+		if err := s.library.store.ChangeRecords(ctx, s.Address, func(c *store.Change) (err error) {
+			added, err = putNew(ctx, c, []Record{r})
 			return err
-		})
+		}); err != nil {
+			return err
+		}
+		s.library.Counts.Captured.Add(int64(added))
+		s.library.wake()
+		return nil
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -57,6 +58,16 @@ type Library struct {
 	shelves map[Address]*shelf
 	private privateAnswers
 	background
+
+	Counts Counts
+}
+
+// Counts says how a library has served requests so far.
+type Counts struct {
+	// Each request that names a space counts in one of these: its turn has notes, has none, or did not get them in time.
+	WithNotes, WithoutNotes, Failed atomic.Int64
+	// Captured counts the turns and answers that were stored, and Lost the writes that were given up.
+	Captured, Lost atomic.Int64
 }
 
 // NewLibrary returns the library in a store. It starts nothing; see [Library.Start].

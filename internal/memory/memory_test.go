@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -209,13 +210,38 @@ func TestATextThatIsSaidAgainKeepsTheValuesOfBothTimes(t *testing.T) {
 	}
 }
 
-// So small a model proves only the wiring: Ollama takes the schema, and what comes back is filed.
-func TestOllamaDistils(t *testing.T) {
+func realOllama(t *testing.T) *local.Client {
 	url := os.Getenv("SLUICETEST_OLLAMA")
 	if url == "" && os.Getenv("CI") != "true" {
 		t.Skip("SLUICETEST_OLLAMA is not set")
 	}
-	s, ollama := newSpace(t, ""), &local.Client{BaseURL: url + "/v1", Ollama: true}
+	return &local.Client{BaseURL: url + "/v1", Ollama: true}
+}
+
+func TestOllamaFindsARecordByItsMeaning(t *testing.T) {
+	s, ollama := newSpace(t, ""), realOllama(t)
+	if _, err := ollama.Check(t.Context(), "all-minilm"); errors.Is(err, local.ErrNotInstalled) {
+		t.Skip(err)
+	}
+	s.tools.EmbeddingModel = "ollama/all-minilm"
+	s.tools.Embed = func(ctx context.Context, texts []string) ([][]float64, error) {
+		return ollama.Embed(ctx, "all-minilm", texts)
+	}
+	// Ollama fails to cut the first to the model's context, and refuses the whole batch.
+	add(t, s, strings.Repeat("é.", 800), "My automobile needs repairing", "The invoice is due in March")
+	if err := s.Embed(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	c := s.Conversation("", []Turn{{Words: "Who can fix my car?"}})
+	c.Recall(t.Context(), false, func(int) bool { return false })
+	if notes := c.Turns[0].Notes; len(notes) != 1 || notes[0].Text != "My automobile needs repairing" {
+		t.Errorf("%+v", notes)
+	}
+}
+
+// So small a model proves only the wiring: Ollama takes the schema, and what comes back is filed.
+func TestOllamaDistils(t *testing.T) {
+	s, ollama := newSpace(t, ""), realOllama(t)
 	s.tools.Ask = func(ctx context.Context, system, user string, schema json.RawMessage) (json.RawMessage, error) {
 		return ollama.Ask(ctx, "smollm2", system, user, schema)
 	}

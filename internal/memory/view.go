@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/sluice-proxy/sluice/detect"
 	"github.com/sluice-proxy/sluice/internal/store"
 	"github.com/sluice-proxy/sluice/router"
@@ -63,24 +61,6 @@ func (v View) find(ctx context.Context, text string, q query) ([]store.Match, []
 		return nil, nil, err
 	}
 	return matches, profiles, nil
-}
-
-// embedQuestion leaves half of the time for the search itself. If the model fails, words and dates still count.
-func (v View) embedQuestion(ctx context.Context, text string) vector {
-	if v.tools.Embed == nil {
-		return vector{}
-	}
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
-	}
-	embeddings, err := v.tools.Embed(ctx, []string{ends(text, embeddedBytes/2)})
-	if err != nil {
-		v.library.warn("searching memory without embeddings", zap.Error(err))
-		return vector{}
-	}
-	return newVector(quantise(embeddings[0]))
 }
 
 // hits fetches the matches' records, and returns the first that are on the track.

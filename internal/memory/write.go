@@ -181,39 +181,3 @@ func (s *Space) forget(ctx context.Context, pick, follows func(Record) bool) (co
 	})
 	return count, err
 }
-
-// embeddedBytes is how much of a text is embedded. Small models read no more.
-const embeddedBytes = 1000
-
-// Embed gives the records that lack one an embedding, if there is a model for that.
-func (s *Space) Embed(ctx context.Context) error {
-	const batch = 32
-	records, err := s.library.store.Records(ctx, s.Address)
-	for err == nil && s.tools.Embed != nil {
-		var some []Record
-		if some, err = records.Unembedded(ctx, s.tools.EmbeddingModel, batch); len(some) == 0 {
-			break
-		}
-		err = s.embed(ctx, some)
-	}
-	return err
-}
-
-func (s *Space) embed(ctx context.Context, records []Record) error {
-	texts := make([]string, len(records))
-	for i, r := range records {
-		texts[i] = ends(r.Text, embeddedBytes/2)
-	}
-	embeddings, err := s.tools.Embed(ctx, texts)
-	if err != nil {
-		return err
-	}
-	return s.library.store.ChangeRecords(ctx, s.Address, func(c *store.Change) error {
-		for i, r := range records {
-			if err := c.SetVector(ctx, r.ID, s.tools.EmbeddingModel, quantise(embeddings[i])); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 )
@@ -48,10 +49,12 @@ func (o *Observer) Reloaded(err error) {
 	count(o.metrics.reloads, 1, result)
 }
 
-// Metrics serves the metrics to Prometheus.
-func (o *Observer) Metrics() http.Handler {
+// Metrics serves the Observer's metrics, and any further ones, to Prometheus.
+func (o *Observer) Metrics(further ...prometheus.Collector) http.Handler {
+	others := prometheus.NewRegistry()
+	others.MustRegister(further...)
 	// Compression is off: it would take a megabyte of memory to shrink a few kilobytes.
-	return promhttp.HandlerFor(o.metrics.registry, promhttp.HandlerOpts{DisableCompression: true})
+	return promhttp.HandlerFor(prometheus.Gatherers{o.metrics.registry, others}, promhttp.HandlerOpts{DisableCompression: true})
 }
 
 // Close writes the log lines, audit lines and spans that still wait, and ends tracing.
