@@ -98,6 +98,7 @@ func TestDashboardPagesInChromium(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, browser){
 		"before any traffic": testFirstVisit, "suspended": testSuspendedProxy, "outage": testPagesRecover,
 		"editing": testEditing, "examples": testExamples, "decisions": testDecisions, "playground": testPlayground, "observing": testObserving,
+		"withheld": testWithheldReasons,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chromium) })
 	}
@@ -211,7 +212,7 @@ func testDecisions(t *testing.T, b browser) {
 		ConfigFile: putFile(t, filepath.Join(t.TempDir(), "sluice.yaml"), `
 providers: {anthropic: {api_key: sk-expired}}
 routing: {tiers: {SIMPLE: [anthropic/claude-haiku-4-5, openai/gpt-6-luna]}}
-routers: [{name: no-essays, when: chars > 200, block: true}]`),
+routers: [{name: no-essays, when: chars > 200, block: true, weight: 50}]`),
 		Set: map[string]string{"providers.home.kind": "ollama", "providers.home.base_url": closedURL(t) + "/v1?key=hush"},
 	})
 	r.anthropic.Override = raw(http.StatusUnauthorized, "application/json", fixed(`{"type":"error","error":{"type":"authentication_error","message":"no"}}`))
@@ -225,14 +226,31 @@ routers: [{name: no-essays, when: chars > 200, block: true}]`),
 		"It went on to openai/gpt-6-luna, because anthropic refused its key. Request "+id)
 	b.shows("#providers li:first-child", "Key refused")
 
-	r.chat("auto", strings.Repeat("word ", 50))
-	b.shows("#recent tr:first-child", "The router “no-essays” blocked it.")
+	for _, text := range []string{"", password} {
+		id := r.chat("auto", strings.Repeat("word ", 50)+text).Header.Get("X-Sluice-Request-Id")
+		b.shows("#recent tr:first-child", "The router “no-essays” blocked it. It was not sent. Request "+id)
+	}
 	for _, width := range []int64{320, 700, 1000, 1280} {
 		b.do(chromedp.EmulateViewport(width, 700))
 		b.run(`scrollBy(0, document.querySelector("#recent").getBoundingClientRect().top - 200)`)
 		b.onScreen("#recent tr:first-child .result.bad")
 		b.await(`(e => e.scrollWidth <= e.clientWidth)(document.querySelector(".scroll")) && document.documentElement.scrollWidth <= innerWidth`)
 	}
+}
+
+func testWithheldReasons(t *testing.T, b browser) {
+	r := runWith(t, "privacy: {history: placeholder}")
+	b = b.visit(t, r.admin.url)
+	for said, want := range map[string]string{
+		"Tell a joke":       "It goes without 1 earlier private turn. The classifier",
+		"Write to " + email: "found EMAIL in the 3rd message. It goes without 1 earlier private turn.",
+	} {
+		r.post(chatPath, obj{"model": "m", "messages": list{user(password), assistant("Noted."), user(said)}})
+		b.shows("#recent tr:first-child", want)
+	}
+	r = runWith(t, "privacy: {private: withhold}")
+	r.chat("m", password)
+	b.visit(t, r.admin.url).shows("#recent", "found PASSWORD in the 1st message, so that passage is withheld.")
 }
 
 // closedURL is the address of a server that has stopped.
@@ -271,8 +289,8 @@ func testObserving(t *testing.T, b browser) {
 	r.chat("gpt-4o", password)
 	r.chat("gpt-4o", "Write to "+email, "Authorization", "Bearer hr-key")
 	b = b.visit(t, r.admin.url)
-	b.shows("#observed", "Would have been hidden1values, in 1 requestsWould have been kept local1")
-	b.shows("#figures", "Values hidden11 requests at S2Kept off the cloud0")
+	b.shows("#observed", "Values that would be hidden1in 1 requestWould be kept local1")
+	b.shows("#figures", "Values hidden1in 1 request at S2Kept off the cloud0")
 	b.shows("#recent", "It was sent as it came; it would have stayed local.")
 	b.shows("#teams tbody tr:first-child", "hr 101")
 	b.enter("#shown-team", "hr")

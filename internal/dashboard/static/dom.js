@@ -17,8 +17,9 @@ export function fill(node, children) {
   node.replaceChildren(all);
 }
 
-export function button(label, onclick) {
-  return Object.assign(el("button", "", label), { type: "button", onclick });
+// button ignores the second half of a double click, which may land on a button that has only just appeared.
+export function button(label, action) {
+  return Object.assign(el("button", "", label), { type: "button", onclick: ({ detail: clicks }) => void (clicks < 2 && action()) });
 }
 
 export function press(group, value) {

@@ -1,6 +1,6 @@
 // Says in sentences why a request went where it did. The audit log and the headers keep the short form.
 
-import { ordinal } from "./format.js";
+import { ordinal, plural } from "./format.js";
 
 const PLACES = { user_message: "", tool_call: ", a tool call", tool_result: ", a tool's result" };
 
@@ -12,45 +12,64 @@ const ERRORS = {
   context_length_exceeded: "It is too long for the model.",
   detection_failed: "It was refused, because a detector failed and sluice could not be sure what it holds.",
   expired_api_key: "It was refused, because its key has expired.",
+  history_unavailable: "It was refused, because it names earlier turns that its model cannot get.",
   invalid_api_key: "It was refused, because its key is missing or not accepted.",
+  invalid_token: "It was refused, because its token is not accepted.",
+  issuer_unavailable: "It was refused, because the keys of its token's issuer could not be fetched.",
   local_model_busy: "It was refused, because the local model's queue is full.",
   local_model_unavailable: "It was refused, because it must stay local and the local model is not ready.",
   model_not_allowed: "It was refused, because its team may not use that model.",
   model_not_priced: "It was refused, because a budget applies and the model has no price.",
   object_not_found: "It was refused, because it names a file or another object that is not its team's.",
+  ownership_unknown: "It was refused, because sluice could not check whose objects it names.",
   rate_limit_exceeded: "It was refused, because the client is over its rate limit.",
+  store_required: "It was refused, because files and stored responses need store.url when there are teams.",
+  store_unavailable: "It was refused, because the store does not answer.",
   unknown_team: "It was refused, because its token names no team that is configured.",
   upstream_failed: "The provider gave no usable answer.",
   upstream_stream_failed: "The provider broke off its answer.",
   upstream_timeout: "The provider did not answer in time.",
 };
 
+// Reasons that no finding and no router stands behind.
+const REASONS = {
+  "privacy: a value that was found before": "It is S2 because it holds a value that was found in an earlier request.",
+  "memory: a value in a recalled note": "It is S2 because a note from memory holds a value.",
+  "memory: an answer drew on S3 records": "It is S3 because it holds an answer that drew on private memories.",
+  "memory: an answer drew on S3 records, and is withheld": "An answer that drew on private memories was left out.",
+};
+const RATERS = { classifier: "The classifier", judge: "The local model", tuned: "The tuned classifier" };
+
 const spaced = (code) => code.replaceAll("_", " ");
 
-function finding(detail, { level }) {
-  const [, kind, rule, message, source, more] = detail.match(/^(?:(\S+) )?by (\S+) in (?:message (\d+) \((\w+)\)|[\w ]+)(.*)$/) ?? [];
-  if (!rule) return `The privacy rules say: ${detail}.`;
+function finding([, kind = "something private", rule, message, source, withheld], { level }) {
   const place = message ? `in the ${ordinal(Number(message) + 1)} message${PLACES[source] ?? `, ${spaced(source)}`}` : "outside the messages";
-  return `It is ${level} because the rule “${rule}” found ${kind ?? "something private"} ${place}${more}.`;
+  const found = `rule “${rule}” found ${kind} ${place}`;
+  return withheld ? `The ${found}, so that passage is withheld.` : `It is ${level} because the ${found}.`;
 }
 
-// A reason has up to two parts, "NAME" or "NAME: DETAIL": who set the level, and who chose the tier or the model.
-function part(text, index, decision) {
-  const [, name, detail] = text.match(/^(.*?)(?:: (.*))?$/s);
-  if (name === "classifier") return `The classifier rated it ${detail}.`;
-  if (name === "judge") return `The local model rated it ${detail}.`;
-  if (detail && (["privacy", "detector"].includes(name) || / ?by \S+ in /.test(detail))) return finding(detail, decision);
+// A reason has parts, "NAME" or "NAME: DETAIL": who set the level, and who chose the tier or the model.
+function part(text, setsLevel, decision) {
+  if (Object.hasOwn(REASONS, text)) return REASONS[text];
+  const [, before, turns] = text.match(/^(.*)[:,] earlier S3 turns withheld: (\d+)$/) ?? [];
+  if (turns) return `${before.includes(": ") ? `${part(before, setsLevel, decision)} ` : ""}It goes without ${plural(Number(turns), "earlier private turn")}.`;
+  const [, name, detail = ""] = text.match(/^(.*?)(?:: (.*))?$/s);
+  if (detail && Object.hasOwn(RATERS, name)) return `${RATERS[name]} rated it ${detail}.`;
+  const found = detail.match(/^(?:(\S+) )?by (.+?) in (?:message (\d+) \((\w+)\)|[\w ]+)(, withheld)?$/);
+  if (found) return finding(found, decision);
+  if (detail && ["privacy", "detector"].includes(name)) return `The privacy rules say: ${detail}.`;
   const who = name === "header" ? "An X-Sluice header from the app" : `The router “${name}”`;
   const why = detail ? ` (${detail})` : "";
   if (decision.blocked) return `${who} ${decision.observed ? "would have blocked" : "blocked"} it${why}.`;
-  if (index === 0 && decision.level !== "S1") return `${who} set the level to ${decision.level}${why}.`;
+  if (setsLevel) return `${who} set the level to ${decision.level}${why}.`;
   return name === "header" ? `${who} set the tier to ${decision.tier}.` : `${who} chose its tier or model${why}.`;
 }
 
 // explainReason takes a playground report, or what explainRequest makes of a request.
 export function explainReason(decision) {
-  const parts = decision.reason ? decision.reason.split("; ") : [];
-  return parts.map((text, index) => part(text, index, decision)).join(" ");
+  const parts = (decision.reason ?? "").split("; ").filter(Boolean);
+  const levelBy = decision.level === "S1" ? -1 : parts.findIndex((text) => !text.endsWith("is withheld"));
+  return parts.map((text, index) => part(text, index === levelBy, decision)).join(" ");
 }
 
 function refusalBy({ provider, status }) {
@@ -82,7 +101,8 @@ function observed({ observed, level, sent }, blocked) {
 // explainRequest takes an entry of the recent decisions.
 export function explainRequest(r) {
   const blocked = Boolean(r.error === "blocked" || r.actions?.includes("blocked"));
-  // An S3 request that no local model serves is refused with the same code, but nobody voted to block it.
-  const sentences = [explainReason({ ...r, reason: r.rule, blocked: blocked && r.level !== "S3" }), observed(r, blocked), failover(r), failure(r)];
+  // An S3 request on a route that no local model serves is refused with the same code, but no router blocked it.
+  const byRouter = blocked && (r.level !== "S3" || /\/(completions|responses|messages)$/.test(r.route));
+  const sentences = [explainReason({ ...r, reason: r.rule, blocked: byRouter }), observed(r, blocked), failover(r), failure(r)];
   return sentences.filter(Boolean).join(" ") || "It needed no decision.";
 }

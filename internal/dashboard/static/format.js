@@ -1,6 +1,7 @@
 // How numbers, times and names are spelt.
 
 export const count = (n) => n.toLocaleString("en", n < 100000 ? {} : { notation: "compact", maximumFractionDigits: 1 });
+export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const percent = (part, whole) => `${Math.round((100 * part) / whole)}%`;
 export const words = (name) => name[0] + name.slice(1).toLowerCase();
 export const clock = (time, seconds) => new Date(time).toLocaleTimeString([], { hourCycle: "h23", timeStyle: seconds ? "medium" : "short" });

@@ -9,10 +9,15 @@ const outcome = Object.assign(el("p", "notice"), { id: "memory-outcome", role: "
 const records = Object.assign(el("div", "column"), { id: "memory-records" });
 const recalls = Object.assign(el("div", "column"), { id: "memory-recalls" });
 const form = el("form", "actions", el("label", "field", "Space ", spaces), el("label", "field", "Words ", words), el("button", "primary", "Search"));
+const unavailable = el("p", "card empty");
+const lists = el("div", "pair", el("div", "card column", el("h2", "", "Records"), records), el("div", "card column", el("h2", "", "Latest recalls"), recalls));
+const search = el("div", "card column", form, outcome);
 form.onsubmit = (event) => {
   event.preventDefault();
   act(draw);
 };
+
+let draws = 0; // only the latest one's answers are shown
 
 const ask = (path, more, method) => api(`memory/${path}?${spaces.value}&${new URLSearchParams(more)}`, method);
 
@@ -63,25 +68,34 @@ function entries(page) {
   return [...page.records.map(entry), ...(page.more ? [older] : [])];
 }
 
+const label = ({ name, client, team, user }) => [name, client && `client ${client.replace(/^name:/, "")}`, team && `team ${team}`, user && `user ${user}`].filter(Boolean).join(", ");
+
+// offerSpaces keeps the chosen space, and reports whether there is any.
+function offerSpaces(answer) {
+  const chosen = spaces.value;
+  fill(spaces, (answer.spaces ?? []).map((space) => new Option(label(space), new URLSearchParams(space), false, `${new URLSearchParams(space)}` === chosen)));
+  unavailable.textContent = answer.unavailable ?? "Nothing is remembered yet. Send a request with the header X-Sluice-Memory: SPACE, and press Search.";
+  search.hidden = Boolean(answer.unavailable);
+  lists.hidden = !spaces.length;
+  unavailable.hidden = !lists.hidden;
+  return !lists.hidden;
+}
+
 async function draw() {
+  const turn = ++draws;
+  for (const list of [records, recalls]) fill(list, []); // one space's records must never stand under another's name
+  const answer = await api("memory");
+  if (turn !== draws || !offerSpaces(answer)) return;
   const [page, latest] = await Promise.all([ask("records", { q: words.value.trim() }), ask("recalls")]);
+  if (turn !== draws) return;
   fill(records, page.records.length ? entries(page) : [el("p", "empty", "No record matches.")]);
   const shown = latest.recalls.map(({ turn, notes }) => el("details", "", el("summary", "", turn.text.slice(0, 200)), ...notes.map(entry)));
   fill(recalls, shown.length ? shown : [el("p", "empty", "No turn has been given notes yet.")]);
 }
 
-const label = ({ name, client, team, user }) => [name, client, team && `team ${team}`, user && `user ${user}`].filter(Boolean).join(", ");
-
-async function load(section) {
-  const answer = await api("memory");
-  if (!answer.spaces) return fill(section, [el("p", "card empty", answer.unavailable ?? "Nothing is remembered yet. Send a request with the header X-Sluice-Memory: SPACE.")]);
-  const chosen = spaces.value;
-  fill(spaces, answer.spaces.map((space) => new Option(label(space), new URLSearchParams(space), false, `${new URLSearchParams(space)}` === chosen)));
-  fill(section, [
-    el("div", "card column", form, outcome),
-    el("div", "pair", el("div", "card column", el("h2", "", "Records"), records), el("div", "card column", el("h2", "", "Latest recalls"), recalls)),
-  ]);
-  await draw();
+function load(section) {
+  if (!section.children.length) fill(section, [search, unavailable, lists].map((part) => Object.assign(part, { hidden: true })));
+  return draw();
 }
 
 export default { name: "memory", title: "Memory", load };

@@ -4,7 +4,7 @@ import { drawChart } from "./chart.js";
 import { query, refresh } from "./connection.js";
 import { decisionRow } from "./decisions.js";
 import { $, el, fill, offerTeams, press, table } from "./dom.js";
-import { count, delay, dollars, money, percent, words } from "./format.js";
+import { count, delay, dollars, money, percent, plural, words } from "./format.js";
 import { providerRow } from "./providers.js";
 import { drawStart } from "./start.js";
 import { drawTrials } from "./trials.js";
@@ -37,7 +37,7 @@ function drawFigures({ sums, recent, shadow, started }) {
       : figure("Saved", money(sums.saved, sums.compared, sums), share, sums.saved < 0 ? "bad" : "good"),
     figure("Spent", money(sums.spent, sums.priced, sums), sums.unpriced ? `and ${count(sums.unpriced)} of unknown cost` : `${count(sums.input_tokens + sums.output_tokens)} tokens`),
     figure("Requests", count(sums.requests), `${count(sums.failed)} failed, since ${since}`),
-    figure("Values hidden", count(sums.redactions), `${count(sums.s2)} requests at S2${sums.unscanned ? `; files unscanned: ${count(sums.unscanned)}` : ""}`),
+    figure("Values hidden", count(sums.redactions), `in ${plural(sums.s2, "request")} at S2${sums.unscanned ? `; files unscanned: ${count(sums.unscanned)}` : ""}`),
     figure("Kept off the cloud", count(sums.s3), "requests at S3"),
     figure("Added delay", delays.length ? delay(delays[delays.length >> 1]) : "–", "median of recent requests"),
   ]);
@@ -48,9 +48,9 @@ function drawObserved({ sums: { observed }, observes, teams }) {
   $("observed").hidden = !observing && !observed.requests;
   fill($("observed"), [
     figure("Sent unprotected", count(observed.requests), "requests in observe mode", "warn"),
-    figure("Would have been hidden", count(observed.would_hide_values), `values, in ${count(observed.would_hide)} requests`),
-    figure("Would have been kept local", count(observed.would_keep_local), "requests at S3"),
-    figure("Would have been blocked", count(observed.would_block), "requests"),
+    figure("Values that would be hidden", count(observed.would_hide_values), `in ${plural(observed.would_hide, "request")}`),
+    figure("Would be kept local", count(observed.would_keep_local), "requests at S3"),
+    figure("Would be blocked", count(observed.would_block), "requests"),
   ]);
 }
 
