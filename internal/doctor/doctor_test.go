@@ -83,9 +83,6 @@ func TestMemoryIsExamined(t *testing.T) {
 	want(t, out, "FAIL  memory: nothing is recalled", "FAIL  memory.embedding_model", "ollama pull absent, or: sluice doctor --pull")
 
 	out, err := examine(t, Doctor{}, yaml(folder+"/memory.db", "all-minilm"))
-	if strings.Contains(out, "ollama pull all-minilm") {
-		t.Skip("all-minilm is not installed")
-	}
 	want(t, out, "ok    provider ollama", "note  memory keeps raw turns only", "ok    ollama/all-minilm, with embeddings of 384 dimensions")
 	if err != nil {
 		t.Error(err)

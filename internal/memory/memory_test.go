@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -220,9 +219,6 @@ func realOllama(t *testing.T) *local.Client {
 
 func TestOllamaFindsARecordByItsMeaning(t *testing.T) {
 	s, ollama := newSpace(t, ""), realOllama(t)
-	if _, err := ollama.Check(t.Context(), "all-minilm"); errors.Is(err, local.ErrNotInstalled) {
-		t.Skip(err)
-	}
 	s.tools.EmbeddingModel = "ollama/all-minilm"
 	s.tools.Embed = func(ctx context.Context, texts []string) ([][]float64, error) {
 		return ollama.Embed(ctx, "all-minilm", texts)
