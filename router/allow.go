@@ -21,15 +21,8 @@ func (p *Privacy) wanted(t *Text, found []detect.Finding) []detect.Finding {
 		return found
 	}
 	var kept []detect.Finding
-	var match detect.Finding // the latest that fits a pattern
 	for _, f := range found {
-		if p.fitsPattern(t.Value, f) {
-			match = f
-			continue
-		}
-		// The name in an allowed mailbox is allowed with it. A password is not, as in user:password@acme.example.
-		inMatch := f.Kind == detect.Person && match.Start <= f.Start && f.End <= match.End
-		if !isOff(f) && !inMatch {
+		if !isOff(f) && !p.fitsPattern(t.Value, f) {
 			kept = append(kept, p.unallowed(t.Value, f)...)
 		}
 	}
@@ -54,6 +47,12 @@ func (p *Privacy) fitsPattern(text string, f detect.Finding) bool {
 // allowed value stays allowed whatever the model took along. Any other kind is allowed whole or not at all, since
 // an allowed word inside a password is still part of the password.
 func (p *Privacy) unallowed(text string, f detect.Finding) []detect.Finding {
+	// The name in an allowed mailbox is allowed with it. A password is not, as in user:password@acme.example.
+	if f.Kind == detect.Person && len(p.Allow) > 0 {
+		if mailbox, ok := mailboxAround(text, f); ok && p.fitsPattern(text, mailbox) {
+			return nil
+		}
+	}
 	var holes []detect.Finding
 	for _, value := range p.Allow {
 		first, last := f.End-len(value), f.Start // the starts from which value covers f
@@ -71,6 +70,16 @@ func (p *Privacy) unallowed(text string, f detect.Finding) []detect.Finding {
 		}
 	}
 	return detect.Without(text, []detect.Finding{f}, holes)
+}
+
+// mailboxAround returns the email address that f is a part of.
+func mailboxAround(text string, f detect.Finding) (mailbox detect.Finding, ok bool) {
+	const reach = 128
+	belongs := func(r rune) bool { return inSpacedWord(r) || strings.ContainsRune("@.+-_", r) }
+	before, after := text[max(0, f.Start-reach):f.Start], text[f.End:min(len(text), f.End+reach)]
+	before = before[len(strings.TrimRightFunc(before, belongs)):]
+	after = strings.TrimRight(after[:len(after)-len(strings.TrimLeftFunc(after, belongs))], ".-_")
+	return detect.Finding{Kind: detect.Email, Start: f.Start - len(before), End: f.End + len(after)}, strings.Contains(before+after, "@")
 }
 
 // splitsWord reports whether a place in text lies inside a word: an allowed Ann frees no part of Anna.

@@ -55,6 +55,11 @@ func TestAllowPatterns(t *testing.T) {
 	for text, hidden := range map[string][]string{
 		"Write to jane.doe@acme.example.":                 nil,
 		"password: hunter2Xy9@acme.example":               {"hunter2Xy9@acme.example"},
+		"My password is x@acme.example":                   {"x@acme.example"},
+		"The password for the NAS is B7@acme.example.":    {"B7@acme.example"},
+		"Mein Passwort ist x@acme.example.":               {"x@acme.example"},
+		"Passwort: x@acme.example":                        {"x@acme.example"},
+		"Мой пароль x@acme.example":                       {"x@acme.example"},
 		"Write to jane@acme.example.org today.":           {"jane@acme.example.org"},
 		"Write to jane@notacme.example, bo@acme.example.": {"jane@notacme.example"},
 		"Ask Nora Vega or Ana Ruiz about it.":             {"Ana Ruiz"},

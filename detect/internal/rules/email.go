@@ -83,3 +83,9 @@ func (s *scanner) domain(start int) int {
 	}
 	return end
 }
+
+// isEmail reports whether a value has the form of an email address.
+func (s *scanner) isEmail(v value) bool {
+	at := strings.IndexByte(v.text, '@')
+	return at > 0 && s.domain(v.start+at+1) == v.end
+}

@@ -42,6 +42,9 @@ func (s *scanner) passwordWord(start, end int) {
 // isToldPassword judges a word in the clause of the "password" at name.
 func (s *scanner) isToldPassword(t term, name int) bool {
 	text, has := t.text, classOf(t.text)
+	if s.isEmail(t.value) { // "mein Passwort ist x@acme.example", but not "an x@acme.example"
+		return t.between == 0 && !t.object && (t.colon || s.isOwned(name, t.start)) && s.closesClause(t.end)
+	}
 	if len(text) < 4 || !s.mayBePassword(t.value) {
 		return false
 	}
@@ -77,10 +80,7 @@ func (s *scanner) isToldPassword(t term, name int) bool {
 
 // mayBePassword turns away examples, code, addresses and the names of products and algorithms.
 func (s *scanner) mayBePassword(v value) bool {
-	if at := strings.IndexByte(v.text, '@'); at > 0 && s.domain(v.start+at+1) == v.end {
-		return false
-	}
-	if s.isExample(v.text) || !v.quoted && isCode(v.text) && (count(v.text, digit) < 2 || strings.ContainsAny(v.text, "([{")) || strings.Contains(v.text, "REDACTED") {
+	if s.isEmail(v) || s.isExample(v.text) || !v.quoted && isCode(v.text) && (count(v.text, digit) < 2 || strings.ContainsAny(v.text, "([{")) || strings.Contains(v.text, "REDACTED") {
 		return false
 	}
 	if pattern := containsAny(v.text, "(?", `\d`, "a-z"); pattern || strings.HasPrefix(v.text, "0x") {

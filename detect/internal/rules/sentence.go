@@ -22,6 +22,7 @@ func (s *scanner) statedPassword(start, end int) {
 	case !joined && !s.oneOf(i, " \t") && s.is(start, letter):
 		return
 	}
+	direct := false // the verb's subject is the password, not a "password reset address"
 	// Only the first word may be the value without a verb before it.
 	for words := 0; words < 10; words++ {
 		i = s.skipBlanks(i)
@@ -43,7 +44,12 @@ func (s *scanner) statedPassword(start, end int) {
 			return
 		}
 		verb := s.in("is", v.text) || joined && s.in("adverb", v.text)
-		if !verb && (joined || words == 0) && s.isStated(v, joined, (owned && words <= 5 || words == 1 && s.opensClause(start)) && !short) {
+		direct = direct || words == 0 && strings.EqualFold(v.text, "for")
+		stated := !verb && (joined || words == 0) && s.isStated(v, joined, (owned && words <= 5 || words == 1 && s.opensClause(start)) && !short)
+		if s.isEmail(v) { // it takes a plain "my password is" to make an address one
+			stated = !short && (owned || s.opensClause(start)) && (words == 1 || direct) && strings.EqualFold(s.wordBefore(v.start), "is")
+		}
+		if stated {
 			s.add(kindPassword, v.start, v.end, "password-stated")
 			return
 		}
@@ -78,9 +84,6 @@ func (s *scanner) isStated(v value, joined, owned bool) bool {
 	}
 	if classOf(text)&space != 0 {
 		return joined && (owned && !s.isStandIn(text) || s.isPassphrase(text))
-	}
-	if at := strings.IndexByte(text, '@'); at > 0 && s.domain(v.start+at+1) == v.end {
-		return false // an email address
 	}
 	word := only(strings.TrimRight(text, "!"), letter, "-_'/")
 	switch {
