@@ -48,6 +48,9 @@ func conversationSent(r *rig, path string) string {
 func TestThePassageThatIsWithheld(t *testing.T) {
 	for name, c := range map[string]struct{ text, gone, kept string }{
 		"a value's sentence":          {"The build is red. On the staging box " + password + ". Why is it red?", "staging|Tr0ub4dor", "The build is red.|Why is it red?"},
+		"a block of code":             {"Fix this:\n```yaml\nuser: dbadmin\npassword: Tr0ub4dor&3x\n```\nThe port is wrong.", "dbadmin|Tr0ub4dor", "Fix this:|```yaml|The port is wrong."},
+		"a login, not the question":   {"user: dbadmin\npassword: Tr0ub4dor&3x\nWhy is it refused?", "dbadmin|Tr0ub4dor", "Why is it refused?"},
+		"a sentence in Arabic":        {"هل يمكنك المساعدة؟ كلمة المرور هي Qamar2024x. شكرا", "Qamar", "المساعدة|شكرا"},
 		"the value elsewhere":         {"Hello there. " + password + ". I typed Tr0ub4dor&3x twice. Write to " + email + ".", "Tr0ub4dor|" + email, "twice|REDACTED:EMAIL"},
 		"a keyword's paragraph":       {"Lunch is at noon.\r\n\r\nThe merger is on. We pay four billion.\r\n\r\nWho brings cake?", "merger|billion", "Lunch|cake"},
 		"what a keyword introduces":   {"Lunch is at noon.\n\n" + strings.Repeat("Keep this to yourself. ", 5) + "The merger has these terms:\n\nFour billion.\n\nWho brings cake?", "merger|billion", "Lunch|cake"},
@@ -105,6 +108,19 @@ func TestAWithheldResultIsSentTheSameWayOnEveryTurn(t *testing.T) {
 			holds(t, conversationSent(replica, path), conversationSent(r, path), notice, "open it", "REDACTED:EMAIL")
 			lacks(t, r.cloudSaw()+replica.cloudSaw(), "Gross", "Whitfield", "page one", email)
 		}
+	}
+}
+
+func TestAConversationWithSomethingLeftOutCanBeCompactedAndCounted(t *testing.T) {
+	for _, setting := range []string{"private: withhold_results", "history: placeholder"} {
+		r := newRig(t, "privacy: {"+setting+"}")
+		for _, route := range []string{"/v1/responses/compact", "/v1/responses/input_tokens"} {
+			r.post(route, readingIn(wageSlip, fixture, obj{"role": "assistant", "content": "Done."}, user("Write to "+email))["/v1/responses"])
+			sent := last(t, r.openai)
+			equal(t, setting+": route", sent.Path, route)
+			holds(t, sent.Get("input").Raw, "withheld", "Write to [REDACTED:EMAIL")
+		}
+		lacks(t, r.cloudSaw(), "Whitfield", "5,200", email)
 	}
 }
 

@@ -21,19 +21,38 @@ func (s span) touches(f detect.Finding) bool { return f.Start < s.end && f.End >
 var (
 	paragraphEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n[ \t\r]*\n`) })
 	// A line's end ends no sentence, since text is often wrapped and a login takes several lines.
-	sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n[ \t\r]*\n|[.!?]\s|[。！？।]`) })
+	sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n[ \t\r]*\n|[.!?؟]\s|[。！？।]`) })
+	// ownLine matches the lines that are no part of the sentence before them: a code fence, and a question.
+	ownLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?m)^(?:```\\w*|[\\p{Lu}\\p{Lo}¿].*[?？؟])[ \\t\\r]*$")
+	})
 )
 
-// cut returns the pieces of text between the matches of end, without the white space around them.
-func cut(text string, end *regexp.Regexp) (pieces []span) {
+func cutParagraphs(text string) []span { return cut(text, endsOf(text, paragraphEnd())) }
+
+func cutSentences(text string) []span {
+	ends := slices.Concat(endsOf(text, sentenceEnd()), slices.Concat(ownLine().FindAllStringIndex(text, -1)...))
+	slices.Sort(ends)
+	return cut(text, ends)
+}
+
+func endsOf(text string, pattern *regexp.Regexp) (ends []int) {
+	for _, match := range pattern.FindAllStringIndex(text, -1) {
+		ends = append(ends, match[1])
+	}
+	return ends
+}
+
+// cut returns the pieces of text between the ordered ends, without the white space around them.
+func cut(text string, ends []int) (pieces []span) {
 	start := 0
-	for _, match := range append(end.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-		piece := text[start:match[1]]
+	for _, end := range append(ends, len(text)) {
+		piece := text[start:end]
 		if content := strings.TrimSpace(piece); content != "" {
 			first := start + strings.Index(piece, content)
 			pieces = append(pieces, span{first, first + len(content)})
 		}
-		start = match[1]
+		start = end
 	}
 	return pieces
 }
@@ -52,7 +71,7 @@ func isDocument(f detect.Finding) bool {
 // passages widens each private finding to its passage: a value to its sentence, a keyword or pattern to
 // its paragraph, and a document to its end. all holds every finding in the text. The result is merged.
 func passages(text string, private, all []detect.Finding) []detect.Finding {
-	paragraphs, sentences := cut(text, paragraphEnd()), cut(text, sentenceEnd())
+	paragraphs, sentences := cutParagraphs(text), cutSentences(text)
 	var apart []bool
 	var document span // the latest; a long one is found many times
 	widened := make([]detect.Finding, 0, len(private))

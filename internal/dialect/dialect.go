@@ -35,6 +35,9 @@ type Dialect struct {
 
 	// Conversation is the member that lists the messages, if it has a conversation with tools.
 	Conversation string
+	// Retold is the member of a free-form body that lists such messages again, to be compacted or counted.
+	// What was withheld from the conversation is withheld there too.
+	Retold string
 	// TokenField is the member that may hold arrays of tokens in place of text.
 	TokenField string
 	// SecretField is a member that holds credentials for the provider itself to keep, and is not scanned.

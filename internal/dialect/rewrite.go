@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
@@ -17,7 +18,9 @@ func AddText(parent jsonscan.Value, key, text string) jsonscan.Edit {
 	return parent.Set(key, jsonscan.Quote(text))
 }
 
-func (r *Request) list() jsonscan.Value { return r.Root.Get(r.Dialect.Conversation) }
+func (r *Request) list() jsonscan.Value {
+	return r.Root.Get(cmp.Or(r.Dialect.Conversation, r.Dialect.Retold))
+}
 
 // What stands for a turn that is withheld.
 const placeholder = `{"role":"user","content":"[This exchange is private and was handled elsewhere. Its content is not available.]"},` +
@@ -73,7 +76,7 @@ func (r *Request) Prune(turns map[int]bool, drop func(Thought) bool) []jsonscan.
 
 // CanWithhold reports whether Prune can reach every turn of the request.
 func (r *Request) CanWithhold() bool {
-	return r.Dialect.Converses() && r.list().Len() == len(r.Messages)
+	return (r.Dialect.Converses() || r.Dialect.Retold != "") && r.list().Len() == len(r.Messages)
 }
 
 // KeepTools returns the edits that remove every tool definition but the chosen.

@@ -25,7 +25,7 @@ func replaceableResult(content jsonscan.Value, kind string) jsonscan.Value {
 // Withholdable returns, for each of Texts, how much of it [Request.Withhold] can leave out.
 func (r *Request) Withholdable() []router.Extent {
 	extents := make([]router.Extent, len(r.Texts))
-	if r.Dialect.FreeForm { // a notice would be stored as the user's file, read aloud or drawn
+	if r.Dialect.FreeForm && r.Dialect.Retold == "" { // a notice would be stored as the user's file, read aloud or drawn
 		return extents
 	}
 	for i := range r.Texts {

@@ -27,7 +27,7 @@ func (j *Job) placeHint() {
 		if answered = answered || byModel; i < first || byModel && first >= 0 || j.Draft.Withheld[m.Turn] {
 			continue
 		}
-		if j.Draft.Hint = (dialect.Remark{Message: i, Text: hint}); !answered || first < 0 || !req.CanWithhold() {
+		if j.Draft.Hint = (dialect.Remark{Message: i, Text: hint}); !answered || first < 0 || !req.Dialect.Converses() || !req.CanWithhold() {
 			j.Draft.Hint.Message = -1
 		}
 		return

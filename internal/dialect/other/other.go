@@ -21,6 +21,13 @@ var vault = func() *dialect.Dialect {
 	return d
 }()
 
+// retelling serves the routes that take a conversation of Responses, to compact or to count it.
+var retelling = func() *dialect.Dialect {
+	d := like(chat.Dialect)
+	d.Retold, d.ShownAs = responses.Dialect.Conversation, responses.Dialect.ShownAs
+	return d
+}()
+
 // media holds the dialects of the routes that make something other than text, by the start of their paths.
 var media = map[string]*dialect.Dialect{"/v1/audio/speech": making(dialect.Speech), "/v1/images/": making(dialect.Image), "/v1/videos": making(dialect.Video)}
 
@@ -45,6 +52,9 @@ func For(r *http.Request) *dialect.Dialect {
 	}
 	if r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(r.URL.Path, messages.Dialect.Path) {
 		return anthropic
+	}
+	if r.URL.Path == responses.Dialect.Path+"/compact" || r.URL.Path == responses.Dialect.Path+"/input_tokens" {
+		return retelling
 	}
 	for start, d := range media {
 		if strings.HasPrefix(r.URL.Path, start) {
