@@ -34,7 +34,7 @@ func (fullNames) Detect(ctx context.Context, text string) (found []Finding, err 
 }
 
 func isFullName(given, family *words.Token) bool {
-	if given.Shape != words.Capital || !given.Is(words.Given) || family.Shape != words.Capital || family.Gap.First != 0 || family.Gap.Widest != words.OneSpace {
+	if given.Shape != words.Capital || !given.Is(words.Given) || family.Shape != words.Capital || !followsSpace(family) {
 		return false
 	}
 	if (given.Phrase|family.Phrase)&(words.InFamous|words.InThing|words.InPlace) != 0 {
@@ -49,3 +49,5 @@ func isFullName(given, family *words.Token) bool {
 	}
 	return true
 }
+
+func followsSpace(t *words.Token) bool { return t.Gap.First == 0 && t.Gap.Widest == words.OneSpace }

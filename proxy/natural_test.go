@@ -80,3 +80,42 @@ func TestAPartOfANameStaysInAnAllowedValue(t *testing.T) {
 	holds(t, r.cloudSaw(), " left Okafor Logistics.")
 	lacks(t, r.cloudSaw(), "Margaret", "Okafor left")
 }
+
+func TestAQueryThatIsLittleMoreThanANameFindsItsDocument(t *testing.T) {
+	r := newRig(t, natural+"\nprivacy: {allow: [Baumann]}")
+	r.post("/v1/embeddings", obj{"model": "e", "input": "Our customer Margaret Okafor cancelled."})
+	seen := strings.Fields(last(t, r.openai).Get("input").Str)
+	given, family := strings.ToLower(seen[2]), seen[3]
+	for query, want := range map[string]string{
+		"Okafor":                         family,
+		"anything from okafor?":          "anything from " + strings.ToLower(family) + "?",
+		"what did margaret okafor order": "what did " + given + " " + strings.ToLower(family) + " order",
+		"baumann ticket":                 "baumann ticket",
+	} {
+		r.post("/v1/embeddings", obj{"model": "e", "input": query})
+		equal(t, "query", last(t, r.openai).Get("input").Str, want)
+	}
+}
+
+func TestABirthDateHasItsStandInAnywhereInABatch(t *testing.T) {
+	r := newRig(t, natural)
+	var inputs list
+	for month := range 400 {
+		inputs = append(inputs, "Date of birth: "+time.Date(1960, time.Month(month), 14, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+	}
+	r.post("/v1/embeddings", obj{"model": "e", "input": inputs})
+	inBatch := last(t, r.openai).Get("input.399").Str
+	r.post("/v1/embeddings", obj{"model": "e", "input": inputs[399]})
+	equal(t, "the last input", inBatch, last(t, r.openai).Get("input").Str)
+	lacks(t, r.cloudSaw(), "-14", "REDACTED")
+}
+
+func TestANameStaysInAnAllowedMailbox(t *testing.T) {
+	const text = "Write to Margaret Okafor at margaret.okafor@acme.example."
+	r := newRig(t, natural+"\nprivacy: {allow: ['*@acme.example']}")
+	r.chat("m", text)
+	holds(t, string(last(t, r.openai).Body), " at margaret.okafor@acme.example.")
+	r.post("/v1/embeddings", obj{"model": "e", "input": text})
+	holds(t, string(last(t, r.openai).Body), " at margaret.okafor@acme.example.")
+	lacks(t, r.cloudSaw(), "Margaret", "Okafor")
+}

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice-proxy/sluice/detect"
+	"github.com/sluice-proxy/sluice/redact/internal/standin"
 )
 
 // A placeRule decides, from the text around an occurrence of a known value, whether it counts.
@@ -16,6 +17,9 @@ const distinctive = 8
 
 // standsApart also accepts a secret that is glued to a flag, as in "mysql -pSECRET".
 func standsApart(text string, f detect.Finding) bool {
+	if isInsideWord(text, f) {
+		return false
+	}
 	return isBorder(text, f.Start) && isBorder(text, f.End) || f.End-f.Start >= distinctive && Entry{Kind: f.Kind}.Secret()
 }
 
@@ -27,7 +31,12 @@ func mayBeRestored(text string, f detect.Finding) bool {
 	}
 	parts := func(i int) bool { return isBorder(text, i) || isDigit(text[i-1]) != isDigit(text[i]) }
 	possessive := f.Kind == detect.Person && strings.HasPrefix(text[f.End:], "s") && parts(f.End+1)
-	return parts(f.Start) && (parts(f.End) || possessive) || standsApart(text, f)
+	return parts(f.Start) && (parts(f.End) || possessive) && !isInsideWord(text, f) || standsApart(text, f)
+}
+
+// isInsideWord is for names in the scripts where isBorder sees a border everywhere.
+func isInsideWord(text string, f detect.Finding) bool {
+	return f.Kind == detect.Person && standin.InsideWord(text, f.Start, f.End)
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

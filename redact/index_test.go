@@ -68,6 +68,18 @@ func TestIndexFindsValuesThatRanIntoOtherText(t *testing.T) {
 	}
 }
 
+func TestANameIsNotFoundInsideAWordOfAScriptWithoutSpaces(t *testing.T) {
+	var x Index
+	for _, name := range []string{"지원", "이민정", "ジョン", "高"} {
+		x.Add(detect.Person, name)
+	}
+	for text, want := range map[string]int{"지원이는 고객이민정님과 ジョンさんと高さん": 4, "지원금, 기술지원, 이민정책, バージョン, 提高": 0} {
+		if found, restored := x.Find(text), x.FindRestored(text); len(found) != want || len(restored) != want {
+			t.Errorf("%s: found %v and %v", text, found, restored)
+		}
+	}
+}
+
 func TestIndexLeavesOutOnlyWhatIsCovered(t *testing.T) {
 	var x Index
 	x.Add(detect.Person, "Okonkwo Adeyemi")

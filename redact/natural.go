@@ -18,6 +18,14 @@ func NewNaturalVault(key []byte, scope string) *Vault {
 	return v
 }
 
+// NewIndexVault returns a natural vault for texts that get no answer in words, such as the inputs of embeddings.
+// Since no date in an answer can be taken for one of its stand-ins, it sets no limit on birth dates.
+func NewIndexVault(key []byte, scope string) *Vault {
+	v := NewNaturalVault(key, scope)
+	v.standIns.OneWay = true
+	return v
+}
+
 // standInAttempt keeps the hashes that pick stand-ins apart from those that markers show.
 const standInAttempt = 1<<32 - 1
 
@@ -89,8 +97,12 @@ func (v *Vault) Replace(text string, f detect.Finding, value string) string {
 	if text[f.Start:f.End] != value && jsonscan.EscapeScript(standIn) != standIn { // a kept line break or apostrophe would need its escape back
 		ok = false
 	}
+	// These may begin or end in another kind of character than their stand-ins, which would then run into a neighbour's.
+	if (f.Kind == detect.Email || f.Kind == detect.Address) && (!isBorder(text, f.Start) || !isBorder(text, f.End)) {
+		ok = false
+	}
 	// Restoring is the test: it fails where the value is glued to a word, or has an ending that is not known.
-	const lastCharacter, longestEnding = 3, 24 // bytes
+	const lastCharacter, longestEnding = 3, 36 // bytes
 	before, after := text[max(0, f.Start-lastCharacter):f.Start], text[f.End:min(len(text), f.End+longestEnding)]
 	var stream standin.Stream
 	if !ok || stream.Push(before+standIn+after, true, standin.Way{Table: v.standIns}) != before+value+after {

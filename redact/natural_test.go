@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -41,11 +42,11 @@ func TestStandInsStayTheSameInEveryRelease(t *testing.T) {
 	for source, want := range map[string]string{
 		"<PERSON Margaret Okafor>, <PERSON John Smith>, <PERSON J.R. O'Brien>, <PERSON Jan Kowalski>": "Silamelise Norkokis, Wiledrick Favedez, Goshaberg Rulvenov, Silanimar Sombupurski",
 		"<PERSON Иван Петрович Сидоров>, <PERSON Ольге Шевченко>":                                     "Зарелтан Борилтович Керертов, Варевдике Далосденко",
-		"<PERSON 王小明>、<PERSON 田中花子>、<PERSON マイケル>、<PERSON 이지은>":                                       "邳骁韬、鶉野山婧茵、ドルモンダー、팽하엘",
-		"<PERSON فاطمة الخطيب>, <PERSON राहुल शर्मा>":                                                 "شهامية البليماني, वरनेंद्र बरलिया",
+		"<PERSON 王小明>、<PERSON 田中花子>、<PERSON マイケル>、<PERSON 이지은>":                                       "邳骁韬、鶉野山婧茵、ドルモンダー、육하엘",
+		"<PERSON فاطمة الخطيب>, <PERSON राहुल शर्मा>":                                                 "شهامية النرونون, वरनेंद्र बरलिया",
 		"<EMAIL margaret.okafor87@acme.com>":                                                          "silamelise.norkokis793@gilezer.example",
 		"<PHONE +1 (415) 555-2671>, <PHONE 0151 23456789>":                                            "+1 (462) 404-4658, 0155 29133111",
-		"<ADDRESS 221B Baker Street, London>; <ADDRESS Hauptstraße 5>":                                "1111R Gazuberg Street, Kovawan; Palozerstraße 1170J",
+		"<ADDRESS 221B Baker Street, London>; <ADDRESS Hauptstraße 5>":                                "1111R Gazuberg Street, Kovawan; Tongunovstraße 1170J",
 		"<DOB March 14th, 1987>; <DOB 1990-02-28>":                                                    "March 16th, 1987; 1990-02-25",
 	} {
 		v := naturalVault()
@@ -121,10 +122,17 @@ func TestAValueIsRestoredAsTheModelRewroteIt(t *testing.T) {
 		{detect.Person, "Ronald McDonald", strings.ToUpper},
 		{detect.Person, "José García", strings.ToLower},
 		{detect.Person, "Zbigniew Nowak", replace(`(\S+) (\S+)`, "${1}owi ${2}owi, ${1}a ${2}a")},
+		{detect.Person, "Kovács Virtanen", replace(`(\S+) (\S+)`, "${1}nak, ${1}tól, ${1}né, ${2}lle")},
+		{detect.Person, "العتيبي", replace(`^ا(.*)`, "ل$1 وا$1")},
+		{detect.Person, "देशपांडे", replace(`$`, "जी")},
 		{detect.Person, "Kowalski", replace(`i$`, "iego")},
 		{detect.Person, "Иван Петров", replace(`(\S+) (\S+)`, "${1}ом ${2}ым, ${2}у")},
 		{detect.Person, "Марии Ивановне Смирновой", replace(`(\S+)и (\S+)е (\S+)ой`, "${1}я ${2}а ${3}у")},
 		{detect.Person, "王小明", replace(`^(.)(..)$`, "${1}先生您好，${2}说${1}${2}来了")},
+		{detect.Person, "王小明", replace(`^(.)(..)$`, `{"last":"$1","first":"$2"} 小${1}说，${1}律师`)},
+		{detect.Person, "김민수", replace(`^(.)(..)$`, `{"last":"$1","first":"$2"} $1 $2, 고객${1}${2}님`)},
+		{detect.Person, "Okafor", replace(`(.+)`, "و$1 ${1}ом")},
+		{detect.DOB, "14031987", reformat("02012006", "01022006; 2006. március 2.; the 2th day of January, 2006")},
 		{detect.Person, "김민수", replace(`^(.)(..)$`, "$1 과장님, ${2}는")},
 		{detect.Email, "m.okafor87@Acme.com", replace(`(.*)@(.*)`, "mailto:$1%40$2 at $2")},
 		{detect.Phone, "+1 (415) 555-2671", replace(`[^+\d]`, "")},
@@ -180,6 +188,20 @@ func TestWhichLaterWordsCountAsPartsOfAValue(t *testing.T) {
 		{detect.Person, "Mark Brown", "See {mark}_{brown}.pdf and {BROWN}, {MARK}. Mark has a brown dog.", false},
 		{detect.Person, "José O'Brien", `f('{O\'Brien}', "{Jos\u00e9}", "caf\u00e9", "C:\tmp\{obrien}")`, true},
 		{detect.Person, "Иван Петров", `"a": "{\u041f\u0435\u0442\u0440\u043e\u0432\u0443}"`, false},
+		{detect.Person, "April Brown", "Please ask {Brown} to pay in April, as The Big Brown Book says of the Brown Bear.", false},
+		{detect.Person, "April King", "Did {King} call? Tell {April} about {KING}'s order of 3 April. THE KING IS DEAD, says KING_SIZE.", false},
+		{detect.Person, "B. Okafor", "We need a plan B. for that", false},
+		{detect.Person, "高明", "告诉{高}先生，提高老师的收入", false},
+		{detect.Person, "Jürgen Größl", "{GRÖSSL}, {Groessl}, {juergen}, {Ju\u0308rgen}", false},
+		{detect.Person, "Margaret Okafor", "Logins: {mokafor}, {margaretokafor}, {Margaret}{Okafor}, smokafor", false},
+		{detect.Person, "Nguyễn Thị Thanh", "Chị {Thanh} đã thanh toán. /home/{thanh}", false},
+		{detect.Person, "Kovács Çağlayan", "{Kovácsnak}, {Çağlayanlar}", false},
+		{detect.Person, "सुनीता देशपांडे", "{देशपांडेजी} आएंगे", false},
+		{detect.Person, "خالد العتيبي", "أرسل لل{عتيبي} وال{عتيبي}", false},
+		{detect.Person, "박지원", "{지원}이는 지원금과 지원서를 받았고, {지원}씨께서도 {지원}입니다. 기술지원", false},
+		{detect.Person, "이민정", "{이민정}님, {이민정}환불, 이민정책", true},
+		{detect.Person, "Γιώργος Παπαδόπουλος", "Ο {Παπαδόπουλος} τηλεφώνησε", false},
+		{detect.Person, "山田さくら", "{山田}さんと{さくら}ちゃん", false},
 		{detect.Person, "Li Wu", "{Li} is here.", true},
 		{detect.Person, "Michael A. Jordan", "{Michael} {Jordan} has paid, not Michael Jackson.", true},
 		{detect.Address, "221B Church Lane, Reading RG1 6XE", "No: {221B}\nCity: {Reading}\nCode: {6XE}\nReading files is slow.", true},
@@ -196,6 +218,26 @@ func TestWhichLaterWordsCountAsPartsOfAValue(t *testing.T) {
 		if got += later[at:]; got != c.later {
 			t.Errorf("after %s:\n got %s\nwant %s", c.value, got, c.later)
 		}
+	}
+}
+
+func TestEachSpellingOfANameKeepsItsStandInAndComesBackAsItWas(t *testing.T) {
+	unaccented := func(text string) string {
+		return strings.ToLower(regexp.MustCompile(`\pM`).ReplaceAllString(norm.NFD.String(text), ""))
+	}
+	for _, pair := range [][2]string{
+		{"Núñez", "Nuñez"}, {"Müller", "Mueller"}, {"Größl", "GROESSL"}, {"José", "Jose\u0301"}, {"O'Connor", "O’Connor"},
+		{"McDonald", "Mcdonald"}, {"Воробьёва", "Воробьева"}, {"أحمد", "احمد"},
+	} {
+		alone := standIn(naturalVault(), detect.Person, pair[1])
+		v := naturalVault()
+		text, hidden := hide(v, fmt.Sprintf("<PERSON %s> <PERSON %s>", pair[0], pair[1]))
+		if unaccented(hidden) != unaccented(alone+" "+alone) || Mentions(hidden) || v.Restore(hidden) != text {
+			t.Errorf("%s became %s, and %s alone %s", text, hidden, pair[1], alone)
+		}
+	}
+	if standIn(naturalVault(), detect.Person, "Michael") == standIn(naturalVault(), detect.Person, "Michal") {
+		t.Error("two names share a stand-in")
 	}
 }
 
@@ -226,7 +268,7 @@ func TestAMarkerIsUsedWhereAStandInCouldNotBeRestored(t *testing.T) {
 		"another script":         "<PERSON Γιώργος>",
 		"glued to a word":        "my<PERSON anna>file",
 		"an escape":              `<PERSON Jos\u00e9>`,
-		"a second spelling":      "<PERSON McDonald> or <PERSON Mcdonald>",
+		"a second spelling":      "<EMAIL mueller@acme.com> or <EMAIL muller@acme.com>",
 	} {
 		v := naturalVault()
 		if text, hidden := hide(v, source); !Mentions(hidden) || v.Restore(hidden) != text {
@@ -256,6 +298,7 @@ var samples = map[detect.Kind][]string{
 	detect.Person: {
 		"Margaret Okafor", "OKAFOR", "margaret", "J.R. Henderson", "Seán O'Brien-Walsh", "Ahmet Yılmaz'ın", "YILMAZ", "Jan van der Berg", "Kowalskiego", "Nováková",
 		"Иван Петров", "Петровым", "МАРИЯ", "Ольге", "王小明", "小明", "张", "田中 太郎", "김민수", "マイケル", "أحمد الخطيب", "राहुल शर्मा", "Nguyễn Văn Hùng", "Will", "A",
+		"Müller", "Mueller", "Mu\u0308ller", "MÜLLER", "Weiß", "Воробьёва", "Воробьева", "احمد", "지원", "山田さくら",
 	},
 	detect.Email:   {"margaret.okafor@acme.com", "Okafor87@ACME.com", "123456@qq.com", "иван@почта.рф", "a+b_c@x.co.uk"},
 	detect.Phone:   {"+1 (415) 555-2671", "4155552671", "0151/23456789", "+44 (0)20 7946 0958", "8 (916) 123-45-67"},
@@ -264,7 +307,7 @@ var samples = map[detect.Kind][]string{
 	detect.Secret:  {"sk-live-abcdefgh"},
 }
 
-var fillers = []string{" ", " ", ", ", ". ", "\n", `\n`, `\`, `"`, "'s ", "s", "a", "先生", "-", "_", "@", "7", "1987", "March", "[", "r", "é", "😀", "(", "/"}
+var fillers = []string{" ", " ", ", ", ". ", "\n", `\n`, `\`, `"`, "'s ", "s", "a", "先生", "-", "_", "@", "7", "1987", "March", "[", "r", "é", "😀", "(", "/", "\u0301", "이", "금", "님", "小", "*"}
 
 func drawText(t *rapid.T, fillers []string) (text string, findings []detect.Finding) {
 	kinds := []detect.Kind{detect.Person, detect.Person, detect.Email, detect.Phone, detect.Address, detect.DOB, detect.Secret}
@@ -337,7 +380,7 @@ func TestATableOfBirthDatesLeavesAnAnswersDatesAlone(t *testing.T) {
 	for day := time.Date(1950, 1, 1, 0, 0, 0, 0, time.UTC); day.Year() < 2000; day = day.AddDate(0, 0, 1) {
 		if day.YearDay()%7 == 0 {
 			fmt.Fprintf(&table, "<DOB %s>\n", day.Format(time.DateOnly))
-		} else if day.Year() > 1950 { // the first few rows do get stand-ins
+		} else if day.Year() > 1952 { // the first rows do get stand-ins
 			answer.WriteString(day.Format("January 2, 2006; "))
 		}
 	}
@@ -349,12 +392,21 @@ func TestATableOfBirthDatesLeavesAnAnswersDatesAlone(t *testing.T) {
 }
 
 func TestAKoreanStandInStartsNoCommonWord(t *testing.T) {
-	const answer = "유람선을 탔다"
+	const answer = "유람선을 탔다. 두 고객님과 새로 온 고객, 형님"
 	for i := range 1000 {
 		v := NewNaturalVault([]byte(fmt.Sprint(i)), "")
 		if hidden := standIn(v, detect.Person, "김지은"); v.Restore(answer) != answer {
 			t.Fatalf("after %s, the answer became %s", hidden, v.Restore(answer))
 		}
+	}
+}
+
+func TestAKoreanStandInIsRestoredOnlyBeforeASuffix(t *testing.T) {
+	v := naturalVault()
+	answer := strings.ReplaceAll("@는, @에게도, @씨환불, @입니다. #광장", "@", standIn(v, detect.Person, "민수"))
+	longer := standIn(v, detect.Person, "민수") + "광장"
+	if got, want := v.Restore(strings.Replace(answer, "#광장", longer, 1)), "민수는, 민수에게도, 민수씨환불, 민수입니다. "+longer; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -146,9 +146,11 @@ type Request struct {
 	Model string // as the client named it
 	// BaseModel is that model's name without a provider or a date, in lower case: gpt-4.1 for openai/gpt-4.1-2025-04-14.
 	BaseModel string
-	Texts     []Text
-	Turn      int      // the current turn
-	Tools     []string // names of the tools on offer
+	// Embeds says that the texts are to become vectors, for a search index or a query.
+	Embeds bool
+	Texts  []Text
+	Turn   int      // the current turn
+	Tools  []string // names of the tools on offer
 	// Client is the sender's name in auth.keys or in its token, and Team its team. Either may be empty.
 	Client, Team string
 	// Header returns a request header's value. Credentials read as empty.

@@ -13,7 +13,7 @@ import (
 // decide asks the routers how private and how hard the request is.
 func decide(ctx context.Context, j *Job) (err error) {
 	req := j.Request
-	req.BaseModel = j.engine.Planner.BaseModel(req.Model)
+	req.BaseModel, req.Embeds = j.engine.Planner.BaseModel(req.Model), req.Dialect.Embeds
 	j.markExempt(ctx)
 	j.allowWithholding()
 	j.Tally.long = len(req.Messages) > 2 || len(req.Tools) > 0

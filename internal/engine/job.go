@@ -25,7 +25,7 @@ var stages = []func(context.Context, *Job) error{readFiles, decide, recall, hide
 // serve, is a Job too, with a Refusal. Errors are refusals or the context's.
 func (e *Engine) Prepare(ctx context.Context, req *dialect.Request, client Client) (*Job, error) {
 	req.Client, req.Team = client.Name, e.team
-	job := &Job{Request: req, Vault: e.newVault(client), Tally: new(Tally), engine: e, client: client}
+	job := &Job{Request: req, Vault: e.newVault(req, client), Tally: new(Tally), engine: e, client: client}
 	for _, stage := range stages {
 		if err := cmp.Or(stage(ctx, job), ctx.Err()); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sluice-proxy/sluice/detect"
@@ -13,11 +14,24 @@ import (
 const naturalHint = "Write names, addresses, phone numbers and birth dates in full and as they are spelled here: do not shorten, correct or transliterate them. " +
 	"Where a placeholder in square brackets stands for a value, treat it as the real value and copy it exactly, brackets included. Do not remark on any of this."
 
-func (e *Engine) newVault(client Client) *redact.Vault {
-	if e.Config.Redact.Style == "natural" {
-		return redact.NewNaturalVault(e.key, client.Scope)
+func (e *Engine) newVault(req *dialect.Request, client Client) *redact.Vault {
+	switch {
+	case e.Config.Redact.Style != "natural":
+		return redact.NewVault(e.key, client.Scope)
+	case req.Dialect.Embeds:
+		return redact.NewIndexVault(e.key, client.Scope)
 	}
-	return redact.NewVault(e.key, client.Scope)
+	return redact.NewNaturalVault(e.key, client.Scope)
+}
+
+// onlyEmbeddings is a router that has no opinion on other requests.
+type onlyEmbeddings struct{ router.Router }
+
+func (o onlyEmbeddings) Route(ctx context.Context, req *router.Request) (router.Decision, error) {
+	if !req.Embeds {
+		return router.Decision{}, nil
+	}
+	return o.Router.Route(ctx, req)
 }
 
 // spreadParts picks the stand-ins, and finds each part of a value wherever else it stands: a family name alone, a birth date in another format.

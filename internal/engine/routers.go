@@ -38,6 +38,10 @@ func (e *Engine) newPipeline(custom []router.Step) (*router.Pipeline, error) {
 		{Name: "privacy", Weight: 100, Router: rules},
 		e.classifier,
 	}
+	// A mistake costs little only where it makes a stand-in, not where it makes the text private.
+	if c.Redact.Style == "natural" && rules.Kinds[detect.Person] != router.S3 {
+		builtin = append(builtin, router.Step{Name: "privacy", Weight: 100, Router: onlyEmbeddings{e.privacy("rules", detect.ListedNames())}})
+	}
 	if c.Privacy.Checkpoints.Use("model") {
 		prompt, err := c.Prompt("detector")
 		if err != nil {

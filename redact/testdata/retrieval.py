@@ -1,7 +1,7 @@
-"""Measures retrieval by name over original, marked and stand-in text: retrieval.py SLUICE_BINARY.
+"""Measures retrieval by name over original, marked and stand-in text: retrieval.py SLUICE_BINARY [SEED ...].
 
-It needs faker, torch and transformers. A real embedding model plays the provider, so every text takes the way
-through sluice that a search app's would.
+Each seed makes its own people and key. It needs faker, huggingface_hub, onnxruntime and tokenizers 0.22.
+A real embedding model plays the provider, so every text takes the way through sluice that a search app's would.
 """
 
 import json
@@ -16,13 +16,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import torch
+import numpy as np
 from faker import Faker
-from transformers import AutoModel, AutoTokenizer
+from huggingface_hub import hf_hub_download
+from onnxruntime import InferenceSession
+from tokenizers import Tokenizer
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL = "Xenova/all-MiniLM-L6-v2"
 PEOPLE, BATCH, TOP = 300, 64, 5
-KEYS = ["first key", "second key", "third key"]
+SEEDS = [11, 12, 13, 14, 15]
 LOCALES = ["en_US", "en_GB", "en_IN", "de_DE", "es_ES", "fr_FR", "it_IT", "en_NG"]
 DOCUMENTS = [
     "{name} reported that the {thing} arrived damaged and asked for a replacement.",
@@ -35,19 +37,24 @@ THINGS = ["printer", "standing desk", "router", "espresso machine", "monitor", "
 QUERIES = {
     "full name": "What happened with {given} {family}?",
     "family name": "What did Mr. or Ms. {family} ask for?",
+    "no title": "What did {family} ask for?",
     "lower case": "tickets from {given} {family}",
+    "lower family": "{family} ticket",
 }
 
-tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL)
+tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+tokenizer.enable_padding()
+model = InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
 
 
 class Provider(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-        tokens = tokenizer(texts, padding=True, return_tensors="pt")
-        with torch.no_grad():
-            sums = (model(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)
-        body = json.dumps({"data": [{"embedding": v} for v in torch.nn.functional.normalize(sums).tolist()]}).encode()
+        tokens = tokenizer.encode_batch(texts)
+        ids, mask = np.array([t.ids for t in tokens]), np.array([t.attention_mask for t in tokens])
+        states = model.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
+        sums = (states * mask[..., None]).sum(1)
+        body = json.dumps({"data": [{"embedding": (v / np.linalg.norm(v)).tolist()} for v in sums]}).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -57,18 +64,18 @@ class Provider(BaseHTTPRequestHandler):
         pass
 
 
-def embed(url: str, texts: list[str]) -> torch.Tensor:
+def embed(url: str, texts: list[str]) -> np.ndarray:
     vectors = []
     for at in range(0, len(texts), BATCH):
         body = json.dumps({"model": "openai/embedder", "input": texts[at : at + BATCH]}).encode()
         request = urllib.request.Request(url + "/embeddings", body, {"Content-Type": "application/json"})
         with urllib.request.urlopen(request) as answer:
             vectors += [row["embedding"] for row in json.load(answer)["data"]]
-    return torch.tensor(vectors)
+    return np.array(vectors)
 
 
-def invent_people() -> list[tuple[str, str]]:
-    Faker.seed(1)
+def invent_people(seed: int) -> list[tuple[str, str]]:
+    Faker.seed(seed)
     fake, people = Faker(LOCALES), {}
     while len(people) < PEOPLE:
         local = fake[random.choice(LOCALES)]
@@ -76,18 +83,18 @@ def invent_people() -> list[tuple[str, str]]:
     return [(given, family) for family, given in people.items()]
 
 
-def measure(url: str, people: list[tuple[str, str]], documents: list[str]) -> torch.Tensor:
+def measure(url: str, people: list[tuple[str, str]], documents: list[str]) -> np.ndarray:
     """For each kind of query, how often the person's document is the first hit, and among the first TOP."""
     index, scores = embed(url, documents), []
     for kind, query in QUERIES.items():
         texts = [query.format(given=given, family=family) for given, family in people]
-        hits = (embed(url, [t.lower() for t in texts] if kind == "lower case" else texts) @ index.T).topk(TOP).indices
-        right = hits == torch.arange(len(people))[:, None]
-        scores.append([right[:, 0].float().mean(), right.any(1).float().mean()])
-    return torch.tensor(scores)
+        queries = embed(url, [t.lower() for t in texts] if kind.startswith("lower") else texts)
+        right = np.argsort(-queries @ index.T)[:, :TOP] == np.arange(len(people))[:, None]
+        scores.append([right[:, 0].mean(), right.any(1).mean()])
+    return np.array(scores)
 
 
-def show(label: str, scores: torch.Tensor) -> None:
+def show(label: str, scores: np.ndarray) -> None:
     for kind, (first, top) in zip(QUERIES, scores, strict=True):
         print(f"{label:9} {kind:12} first {first:.1%}, top {TOP} {top:.1%}")
 
@@ -97,7 +104,7 @@ def sluice(provider: str, style: str, key: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     settings = {"LISTEN": address, "ADMIN__LISTEN": "127.0.0.1:0", "PROVIDERS__OPENAI__BASE_URL": provider}
-    settings |= {"REDACT__STYLE": style, "REDACT__KEY": key}
+    settings |= {"REDACT__STYLE": style, "REDACT__KEY": key, "PRIVACY__PRIVATE": "withhold"}
     environment = {"SLUICE_" + name: value for name, value in settings.items()}
     with subprocess.Popen([sys.argv[1], "serve"], env=environment, stderr=subprocess.DEVNULL) as process:
         try:
@@ -108,19 +115,20 @@ def sluice(provider: str, style: str, key: str) -> Iterator[str]:
 
 
 def main() -> None:
-    random.seed(1)
-    people = invent_people()
-    documents = [random.choice(DOCUMENTS).format(name=" ".join(p), thing=random.choice(THINGS)) for p in people]
     provider = HTTPServer(("127.0.0.1", 0), Provider)
     threading.Thread(target=provider.serve_forever, daemon=True).start()
     direct = f"http://127.0.0.1:{provider.server_port}/v1"
-    show("original", measure(direct, people, documents))
-    for style in ("marker", "natural"):
-        runs = []
-        for key in KEYS:
-            with sluice(direct, style, key) as url:
-                runs.append(measure(url, people, documents))
-        show(style, torch.stack(runs).mean(0))
+    runs: dict[str, list[np.ndarray]] = {"original": [], "marker": [], "natural": []}
+    for seed in map(int, sys.argv[2:] or SEEDS):
+        random.seed(seed)
+        people = invent_people(seed)
+        documents = [random.choice(DOCUMENTS).format(name=" ".join(p), thing=random.choice(THINGS)) for p in people]
+        runs["original"].append(measure(direct, people, documents))
+        for style in ("marker", "natural"):
+            with sluice(direct, style, f"key {seed}") as url:
+                runs[style].append(measure(url, people, documents))
+    for label, scores in runs.items():
+        show(label, np.mean(scores, axis=0))
 
 
 if __name__ == "__main__":

@@ -79,14 +79,14 @@ const (
 	family  role = "family"
 )
 
-// roles is keyed by folded names.
+// roles is keyed by keyOf.
 var roles = sync.OnceValue(func() map[string]role {
 	all, current := make(map[string]role, strings.Count(namesFile, "\n")), unknown
 	for name := range strings.FieldsSeq(namesFile) {
 		if name[0] == '[' {
 			current = role(strings.Trim(name, "[]"))
-		} else {
-			all[name] = current
+		} else if key := keyOf(name); key == name || all[key] == unknown { // Koech does not speak for Koch
+			all[key] = current
 		}
 	}
 	return all

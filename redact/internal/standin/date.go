@@ -3,6 +3,7 @@ package standin
 import (
 	_ "embed"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +15,8 @@ import (
 const firstRecentYear = 2025
 
 // maxDates is how many birth dates of one request get stand-ins. Each stand-in is a real day, which an answer may name for
-// another reason. With a table's thousands, most days of the last century would be changed.
-const maxDates = 16
+// another reason, and nothing in the answer tells the two apart. This many are one day in 200 of a lifetime.
+const maxDates = 128
 
 type date struct{ year, month, day int }
 
@@ -36,7 +37,7 @@ func (t *Table) birthDate(text string) (string, bool) {
 	actual := readings[0]
 	s := t.swapFor(actual.String(), func() swap {
 		t.dates++
-		return swap{form: day, standIn: t.move(actual.date).String(), withdrawn: t.dates > maxDates}
+		return swap{form: day, standIn: t.move(actual.date).String(), withdrawn: t.dates > maxDates && !t.OneWay}
 	})
 	if s == nil {
 		return "", false
@@ -88,6 +89,18 @@ type datePart struct {
 	before        string // what separates it from the part before
 }
 
+// split cuts eight digits into their parts: 19870312, or 12031987.
+func (p datePart) split() [3]datePart {
+	at := func(from, digits int) datePart {
+		value := p.value / int(math.Pow10(8-from-digits)) % int(math.Pow10(digits))
+		return datePart{value: value, digits: digits, start: p.start + from, end: p.start + from + digits}
+	}
+	if month := at(4, 2); month.value <= 12 { // and not a century
+		return [3]datePart{at(0, 4), month, at(6, 2)}
+	}
+	return [3]datePart{at(0, 2), at(2, 2), at(4, 4)}
+}
+
 // readDate reads a day, a month and a year in any usual order, and returns what they may mean.
 func readDate(c *cursor) (readings []reading) {
 	var parts [3]datePart
@@ -101,8 +114,8 @@ func readDate(c *cursor) (readings []reading) {
 		if parts[i], parts[i].before = part, before; !ok {
 			return nil
 		}
-		if i == 0 && part.digits == 8 { // 19870312
-			parts = [3]datePart{{value: part.value / 10000, digits: 4}, {value: part.value / 100 % 100, digits: 2}, {part.value % 100, 2, c.at - 2, c.at, ""}}
+		if i == 0 && part.digits == 8 {
+			parts = part.split()
 			break
 		}
 	}
@@ -159,7 +172,7 @@ func skipDateSeparator(c *cursor) {
 			c.skip()
 		}
 	}
-	if skipSigns(); c.skipAny("of", "the", "del", "de", "tháng", "năm") {
+	if skipSigns(); c.skipAny("of", "day of", "the", "del", "de", "tháng", "năm") {
 		skipSigns()
 	}
 }

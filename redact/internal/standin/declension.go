@@ -21,10 +21,12 @@ type declension struct {
 }
 
 // undeclined is for all other names. Its endings are those that languages add to a foreign name: a possessive s,
-// and the cases of Polish, Czech and Finnish.
-var undeclined = declension{endings: list("- s a e u em ie owi ovi iem ův ova ová in ille ilta illa")}
+// the cases of Polish, Czech, Croatian, Finnish and Hungarian, a Turkish plural, and Hindi's and Marathi's postpositions.
+var undeclined = declension{endings: list(`- s es a e u em ie owi ovi iem ów owie ami ův ova ová ovou ovej om ovim
+	in ille ilta illa iltä illä lle lta lla nak nek nál nél tól től ról ről hoz hez höz val vel né lar ler
+	जी ने को से का की के ला चा ची चे ंनी ंना`)}
 
-const hardEndings = "- а у ом ым им е ы и і ой ою ої ій ых ові"
+const hardEndings = "- а у ом ым им е ы и і ой ою ої ій ых ыми ові"
 
 // declensions are tried in order.
 var declensions = sync.OnceValue(func() map[script][]declension {
@@ -69,7 +71,7 @@ func (t *Table) decline(name string, script script) (root, ending string, how *d
 	if script == "" {
 		return "", "", nil
 	}
-	role := roles()[fold(name)]
+	role := roles()[keyOf(name)]
 	if role.isGiven() {
 		return name, "", &undeclined
 	}
@@ -88,7 +90,7 @@ func (t *Table) decline(name string, script script) (root, ending string, how *d
 	// Okafors and Nowakowi are forms of a name, if the conversation has that name.
 	root, ok := undeclined.root(name, func(root string) bool {
 		s := t.byKey[keyOf(root)]
-		return s != nil && !s.vague && (!s.dropsEndings || len(name)-len(root) == 1 && foldRune(lastRune(name)) == 's')
+		return s != nil && !s.vague && (!s.dropsEndings || !isVowel(firstRune(name[len(root):])))
 	})
 	if ok && role == unknown && t.byKey[keyOf(name)] == nil {
 		return root, name[len(root):], &undeclined

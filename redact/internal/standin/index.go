@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -106,15 +105,19 @@ func (x *index) readWord(c *cursor, before rune) (found *swap, end int) {
 	if !startsWord(before, last) {
 		return nil, start
 	}
-	isNumber := isDigit(last)
+	// Korean has spaces before its words, though not before their particles. Only a full name can do without.
+	needsWhole := last >= 0xAC00 && scriptOf(last) == hangul && scriptOf(before) == hangul
+	isNumber, isOneWord := isDigit(last), true // MargaretOkafor is two
 	for node := x.words.next(foldRune(last)); node != nil; node = node.next(foldRune(c.peek())) {
-		last = c.peek()
-		c.skip()
-		if node.swap == nil {
+		isOneWord, last = isOneWord && (c.at == start || joined(last, c.peek())), c.peek()
+		for c.skip(); isAccent(c.peek()); {
+			c.skip()
+		}
+		if node.swap == nil || node.swap.login && !isOneWord || needsWhole && !node.swap.whole {
 			continue
 		}
 		here := c.at
-		if node.swap.readEnding(c, last, isNumber) {
+		if node.swap.readEnding(c, before, last, isNumber) {
 			found, end, after = node.swap, here, c.at
 		}
 		c.at = here
@@ -127,8 +130,6 @@ func startsWord(before, first rune) bool {
 	switch {
 	case isDigit(first):
 		return !isDigit(before) && (!isLetter(before) || isUnspaced(before))
-	case first >= 0xAC00 && unicode.Is(unicode.Hangul, first): // Korean has spaces before its words, though not before their particles
-		return !unicode.Is(unicode.Hangul, before)
 	case first >= 0x600 && first < 0x700: // Arabic joins "and", "to" and "with" to the next word
 		return true
 	}
@@ -136,15 +137,23 @@ func startsWord(before, first rune) bool {
 }
 
 // readEnding passes a word's ending, and reports whether the word is over there.
-func (s *swap) readEnding(c *cursor, last rune, isNumber bool) bool {
+func (s *swap) readEnding(c *cursor, before, last rune, isNumber bool) bool {
 	if s.needsEnding {
+		end := c.at
 		if c.peek() == ' ' {
 			c.skip()
 		}
-		return c.skipAny(s.endings...)
+		if c.skipAny(s.endings...) {
+			return true
+		}
+		c.at = end
+		return isLoneSurname(before, last, c.peek())
 	}
 	if isUnspaced(last) {
-		return true
+		end := c.at
+		isOver := s.whole || scriptOf(last) != hangul || endsKoreanName(c)
+		c.at = end
+		return isOver
 	}
 	next := c.peek()
 	if isNumber {

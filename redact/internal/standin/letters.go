@@ -9,7 +9,19 @@ import (
 )
 
 // fold gives all spellings of a name one key: José, JOSÉ and the jose of an email address.
-func fold(text string) string { return strings.Map(foldRune, text) }
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isAccent(r) {
+			return -1
+		}
+		return foldRune(r)
+	}, text)
+}
+
+// isAccent reports whether r is an accent that is written as a character of its own, or an Arabic vowel sign.
+func isAccent(r rune) bool { return r >= 0x300 && (r < 0x370 || 0x64B <= r && r <= 0x652) }
+
+func isVowel(r rune) bool { return strings.ContainsRune("aeiouy", foldRune(r)) }
 
 func foldRune(r rune) rune {
 	if r < utf8.RuneSelf {
@@ -29,6 +41,8 @@ func foldRune(r rune) rune {
 		return 'd'
 	case 'ё':
 		return 'е'
+	case 'أ', 'إ', 'آ':
+		return 'ا'
 	case '’':
 		return '\''
 	}
@@ -150,11 +164,13 @@ func joined(a, b rune) bool {
 	switch {
 	case !isLetter(a) || !isLetter(b):
 		return isDigit(a) && isDigit(b)
-	case isUnspaced(a) || isUnspaced(b):
+	case isUnspaced(a) || isUnspaced(b), !isAccent(a) && !isAccent(b) && isLatin(a) != isLatin(b): // وOkafor
 		return false
 	}
 	return !unicode.IsLower(a) || !unicode.IsUpper(b)
 }
+
+func isLatin(letter rune) bool { return letter < 0x370 || unicode.Is(unicode.Latin, letter) }
 
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)
@@ -188,10 +204,13 @@ func eachRun(text string, belongs func(rune) bool, replace func(run string) (str
 	}
 }
 
-func setOf(list string) map[string]bool {
+// setOf returns a list's words, folded.
+func setOf(list string) map[string]bool { return wordSet(fold(list)) }
+
+func wordSet(list string) map[string]bool {
 	set := map[string]bool{}
-	for _, item := range strings.Fields(list) {
-		set[fold(item)] = true
+	for item := range strings.FieldsSeq(list) {
+		set[item] = true
 	}
 	return set
 }

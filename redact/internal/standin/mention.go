@@ -93,10 +93,13 @@ func (m match) isMention(text string, byModel bool) bool {
 	letters := utf8.RuneCountInString(whole)
 	isSpelledSo := slices.ContainsFunc(s.spelled[:], func(spelled string) bool { return strings.EqualFold(spelled, root) })
 	switch {
-	case m.isInsideWord(text):
+	case !s.needsEnding && InsideWord(text, m.start, m.after):
 		return false
+	case s.needsEnding && m.after == m.end: // 小王, but not 小程序
+		return byModel && !runsOn(text, m.end)
 	case s.needsEnding: // 提高总体 is no Mr Gao
-		return byModel && (letters > 2 || !strings.ContainsAny(whole, "总總"))
+		isClear := scriptOf(firstRune(root)) == han && !detect.Ordinary(whole) && !InsideWord(text, m.start, m.end)
+		return (byModel || isClear) && (letters > 2 || !strings.ContainsAny(whole, "总總"))
 	case isUnspaced(firstRune(root)):
 		return letters > 1 && (byModel || !detect.Ordinary(whole))
 	case isDigit(firstRune(root)): // 8001 and 6XE are telling, but 17 may be any number
@@ -105,31 +108,18 @@ func (m match) isMention(text string, byModel bool) bool {
 		return false
 	case isPartOfKnownName(text, m.start, m.after):
 		return false
+	case caseOf(root) == lower && s.spelled[lower] == "" && lastRune(text[:m.start]) == ' ' && detect.Frequent(whole): // thanh toán is no Ms Thanh
+		return false
+	case scriptOf(firstRune(root)) == arabic && strings.HasSuffix(arabicPrefix(text, m.start), "ل") && strings.Contains(s.from.text, arabicArticle+root):
+		whole = arabicArticle + whole
 	}
 	isShort := letters < 3 || letters < 5 && !byModel && caseOf(root) == lower && s.spelled[lower] == ""
 	if isShort || detect.Ordinary(whole) || isMonth(whole) {
-		return byModel && letters > 1 && m.isWrittenAsName(text)
+		return letters > 1 && (byModel && m.isWrittenAsName(text) || !s.vague && m.standsOut(text))
 	}
 	ending := text[m.end:m.after]
 	isDoubtful := s.vague || scriptOf(firstRune(root)) == latin && len(ending) == 1 && !strings.EqualFold(ending, "s")
 	return byModel || !isDoubtful
-}
-
-// arabicPrefixes are "and", "so", "with", "to" and "like", which are joined to the next word.
-var arabicPrefixes = list("- و ف ب ل ك وب ول فب فل")
-
-// isInsideWord reports whether the match is only some letters of a longer word, as ジョン (John) is of バージョン (version).
-// The index finds a word at any place in these scripts, since a stand-in is too long to be there by chance.
-func (m match) isInsideWord(text string) bool {
-	switch scriptOf(firstRune(text[m.start:])) {
-	case katakana:
-		return scriptOf(lastRune(text[:m.start])) == katakana || scriptOf(firstRune(text[m.after:])) == katakana
-	case arabic:
-		const longestPrefix = 8 // bytes
-		before := text[max(0, m.start-longestPrefix):m.start]
-		return !slices.Contains(arabicPrefixes, before[len(strings.TrimRightFunc(before, unicode.IsLetter)):])
-	}
-	return false
 }
 
 // afterVerb lists the words that show the one before them to be a verb: "Will you", "Mark the".
@@ -154,8 +144,32 @@ func (m match) isWrittenAsName(text string) bool {
 	return !spaced || !afterVerb()[fold(next)] && (!m.swap.vague || caseOf(next) != lower)
 }
 
+// beforeMonth lists the words that show April to be the month.
+var beforeMonth = sync.OnceValue(func() map[string]bool {
+	return setOf("in of on by from since until till through before after during last next this every early late mid im ab bis seit anfang ende")
+})
+
+// standsOut reports whether a word has capitals that nothing but a name explains, as in "Did King call?" and "KING's order".
+// The start of a sentence would, and so would a heading, whose other words have them too.
+func (m match) standsOut(text string) bool {
+	before, after := strings.TrimSuffix(text[:m.start], " "), strings.TrimPrefix(text[m.after:], " ")
+	earlier := strings.TrimRightFunc(before, unicode.IsLetter)
+	root, previous, next := text[m.start:m.end], before[len(earlier):], firstRune(after)
+	switch {
+	case !hasCase(root) || caseOf(root) == lower || unicode.IsUpper(next) || len(before) == m.start && isLetter(lastRune(before)):
+		return false
+	case strings.HasSuffix(root, "."): // an initial, and Plan B.
+		return false
+	case isMonth(root) && (isDigit(next) || previous == "" || beforeMonth()[fold(previous)]):
+		return false
+	case caseOf(root) == upper:
+		return caseOf(previous) != upper && next != '_' && lastRune(before) != '_'
+	}
+	return previous != "" && (caseOf(previous) == lower || startsSentence(earlier))
+}
+
 func startsSentence(before string) bool {
-	before = strings.TrimRight(before, ` *_"'(-#>`)
+	before = strings.TrimRight(before, ` *_"'(-#>¿¡«„“`)
 	for _, title := range [...]string{"Mr.", "Mrs.", "Ms.", "Dr."} {
 		if strings.HasSuffix(before, title) {
 			return false

@@ -28,6 +28,8 @@ const maxValue = 256
 type Table struct {
 	// Order is the place in the conversation of the text that is being worked on. See [Table.Avoid].
 	Order int
+	// OneWay says that no answer will be restored, so that none can be changed by mistake.
+	OneWay bool
 
 	hash     func(input string) []byte
 	swaps    []*swap
@@ -35,6 +37,7 @@ type Table struct {
 	standIns index // finds what the cloud knows
 	reals    index // finds what it must not
 	dates    int   // how many swaps are birth dates
+	logins   int   // how many of the reals are made of a name's words
 	hiding   value // what Hide is working on
 }
 
@@ -49,6 +52,8 @@ type swap struct {
 	actual, standIn string
 	// spelled holds a word's real spelling for each letter case in which its stand-in went out.
 	spelled [letterCases]string
+	// respelled holds the further ones.
+	respelled []spelling
 	// endings may follow the word. They pass through unchanged, unless dropsEndings.
 	endings      []string
 	dropsEndings bool
@@ -58,10 +63,12 @@ type swap struct {
 	vague bool
 	// whole says that it is made of other swaps.
 	whole bool
+	// login says that it is only looked for. See [Table.watchLogins].
+	login bool
 
 	from  value // the first value that it was part of
 	order int
-	// withdrawn says that the stand-in also means something else, so that it is neither used nor restored.
+	// withdrawn says that there is no stand-in, or that it also means something else. It is then neither used nor restored.
 	withdrawn bool
 }
 
@@ -113,9 +120,6 @@ func (t *Table) dice(topic, actual string) *rand.PCG {
 // roll returns a number below n. It leaves out rand's own methods, whose results a later Go may change.
 func roll(dice *rand.PCG, n int) int { return int(dice.Uint64() % uint64(n)) }
 
-// keyOf is the same for O'Brien and the obrien of an email address.
-func keyOf(piece string) string { return strings.ReplaceAll(fold(piece), "'", "") }
-
 // swapFor returns the swap of a real piece, and has invent make it if it is new. It is nil if the piece cannot have one.
 func (t *Table) swapFor(actual string, invent func() swap) *swap {
 	key := keyOf(actual)
@@ -127,48 +131,19 @@ func (t *Table) swapFor(actual string, invent func() swap) *swap {
 		s = new(invent())
 		s.actual, s.from, s.order = cmp.Or(s.actual, actual), t.hiding, t.Order
 		// The first to have a stand-in keeps it, so that earlier turns go out as they did before.
-		s.withdrawn = s.withdrawn || fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
+		s.withdrawn = s.withdrawn || s.standIn == "" || fold(s.standIn) == fold(s.actual) || t.standIns.add(s.standIn, s) != nil
 		t.reals.add(s.actual, s)
 		t.swaps, t.byKey[key] = append(t.swaps, s), s
 	}
-	if s.form == word && strings.ContainsAny(s.actual+actual, "'’") { // find it with and without its apostrophe
-		t.reals.add(actual, s)
-		t.reals.add(key, s)
+	if s.form == word && (actual != s.actual || key != strings.ToLower(actual)) {
+		for _, spelled := range [...]string{actual, key, withoutUmlauts.Replace(strings.ToLower(actual))} {
+			t.reals.add(spelled, s)
+		}
 	}
 	if s.withdrawn {
 		return nil
 	}
 	return s
-}
-
-// spell returns the stand-in in the letter case of actual. It fails if that case stands for another spelling already,
-// as Mcdonald would after McDonald.
-func (s *swap) spell(actual string) (string, bool) {
-	if s == nil {
-		return "", false
-	}
-	standIn := s.standIn
-	if hasCase(actual) {
-		standIn = caseOf(actual).apply(standIn)
-	}
-	spelled := &s.spelled[caseOf(standIn)]
-	if *spelled == "" {
-		*spelled = actual
-	}
-	return standIn, *spelled == actual
-}
-
-// realIn returns the real word for a stand-in that is written in a letter case.
-func (s *swap) realIn(c letterCase) string {
-	switch {
-	case s.spelled[c] != "":
-		return s.spelled[c]
-	case s.spelled[mixed] != "" && c != mixed:
-		return c.apply(s.spelled[mixed])
-	case c == mixed:
-		return c.apply(strings.ToLower(s.actual))
-	}
-	return c.apply(s.actual)
 }
 
 // Avoid withdraws the stand-ins that text, which stands at t.Order, already holds with another meaning.

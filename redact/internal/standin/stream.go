@@ -88,8 +88,8 @@ func (m match) restore(c *cursor) (actual string, end int) {
 	case day:
 		return c.plain(m.start, r.dayStart) + r.writeDay(c.text, m.swap.actual) + c.plain(r.dayEnd, m.end), m.end
 	}
-	actual = m.swap.realIn(caseOf(written))
-	if m.swap.dropsEndings && !strings.EqualFold(c.plain(m.end, m.after), "s") {
+	actual = m.swap.realFor(written)
+	if m.swap.dropsEndings && isVowel(firstRune(c.plain(m.end, m.after))) {
 		return actual, m.after
 	}
 	return actual, m.end

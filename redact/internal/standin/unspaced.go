@@ -8,7 +8,8 @@ import (
 // Chinese, Japanese and Korean write a family name and a given name as one word, in that order.
 
 // addressForms follow a family name of one character. Without one, that character may be part of any word.
-var addressForms = list("先生 女士 小姐 太太 老师 老師 医生 醫生 经理 經理 教授 同学 主任 总 總 さん 様 氏 君 씨 님 선생 과장 부장 대리 팀장 사장 대표 교수 고객")
+var addressForms = list(`先生 女士 小姐 太太 阿姨 老师 老師 医生 醫生 律师 律師 博士 经理 經理 老板 教授 同学 同志 主任 总 總 某
+	さん さま ちゃん くん 様 氏 君 部長 課長 社長 씨 님 선생 박사 변호사 원장 과장 차장 부장 대리 팀장 사장 대표 교수 고객`)
 
 func (t *Table) unspacedName(name string, script script) (string, bool) {
 	for _, title := range addressForms {
@@ -46,6 +47,8 @@ func (t *Table) unspacedName(name string, script script) (string, bool) {
 		return "", false
 	}
 	// Before a given name, the family name needs no form of address.
+	spaced := string(letters[0]) + " " + string(letters[1:])
+	t.swapFor(spaced, func() swap { return swap{standIn: standIn + " " + given, whole: true} })
 	return t.swapFor(name, func() swap { return swap{standIn: standIn + given, whole: true} }).spell(name)
 }
 

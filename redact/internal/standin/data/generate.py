@@ -20,10 +20,11 @@ HERE = Path(__file__).parent
 LISTS = {"first_names_female": "female", "first_names_male": "male", "last_names": "family"}
 CYRILLIC_TAILS = ["ов", "ев", "ин", "ан", "ик", "и", "е", "ь", "ск", "енк", "ович", "овн"]
 ENDINGS = ["", "s", "a", "e", "u", "а", "я", "й", "ий", "о", "ы", "е", "у"]
+ENDINGS += ["es", "em", "ie", "om", "in", "lle", "lla", "lta", "nak", "nek", "nal", "nel", "tol", "rol", "val", "vel", "ne", "lar", "ler"]
 
 
 def fold(word: str) -> str:
-    """Agrees with fold in letters.go."""
+    """Agrees with fold in letters.go, for the letters of the pools."""
     plain = word.replace("İ", "i").lower().translate(str.maketrans("ıłøđё", "ilodе"))
     return "".join(unicodedata.normalize("NFD", c)[0] if "LATIN" in unicodedata.name(c, "") else c for c in plain)
 
@@ -83,6 +84,8 @@ def taken() -> set[str]:
     # So a stand-in would be restored within these words too: 유람 in 유람선.
     words |= {word[:2] for word in words if word and "가" <= word[0] <= "힣"}
     words |= {word[i : i + 2] for word in words if word and "一" <= word[0] <= "鿿" for i in range(len(word) - 1)}
+    # An Arabic family name loses its article, and is then restored at the end of any word.
+    words |= {"ال" + word[-7:] for word in words if word and "ء" <= word[0] <= "ي"}
     found = set()
     for word in made_up():
         tails = CYRILLIC_TAILS if script(word) == "CYRILLIC" else ["", "sk", "ov"]
