@@ -191,6 +191,7 @@ func TestWhichLaterWordsCountAsPartsOfAValue(t *testing.T) {
 		{detect.Person, "April Brown", "Please ask {Brown} to pay in April, as The Big Brown Book says of the Brown Bear.", false},
 		{detect.Person, "April King", "Did {King} call? Tell {April} about {KING}'s order of 3 April. THE KING IS DEAD, says KING_SIZE.", false},
 		{detect.Person, "B. Okafor", "We need a plan B. for that", false},
+		{detect.Person, "Єва Гречко", "Хай {Єва} знає", false},
 		{detect.Person, "高明", "告诉{高}先生，提高老师的收入", false},
 		{detect.Person, "Jürgen Größl", "{GRÖSSL}, {Groessl}, {juergen}, {Ju\u0308rgen}", false},
 		{detect.Person, "Margaret Okafor", "Logins: {mokafor}, {margaretokafor}, {Margaret}{Okafor}, smokafor", false},

@@ -120,7 +120,10 @@ func (t *Table) watch(word string) {
 		word = given
 	}
 	if utf8.RuneCountInString(word) > 2 && t.hiding.kind == detect.Person {
-		t.swapFor(word, func() swap { return swap{} })
+		t.swapFor(word, func() (s swap) {
+			s.spelled[caseOf(word)] = word
+			return s
+		})
 	}
 }
 

@@ -20,7 +20,8 @@ HERE = Path(__file__).parent
 LISTS = {"first_names_female": "female", "first_names_male": "male", "last_names": "family"}
 CYRILLIC_TAILS = ["ов", "ев", "ин", "ан", "ик", "и", "е", "ь", "ск", "енк", "ович", "овн"]
 ENDINGS = ["", "s", "a", "e", "u", "а", "я", "й", "ий", "о", "ы", "е", "у"]
-ENDINGS += ["es", "em", "ie", "om", "in", "lle", "lla", "lta", "nak", "nek", "nal", "nel", "tol", "rol", "val", "vel", "ne", "lar", "ler"]
+ENDINGS += ["es", "em", "ie", "om", "in", "lle", "lla", "lta", "lar", "ler"]
+ENDINGS += ["nak", "nek", "nal", "nel", "tol", "rol", "val", "vel", "ne"]
 
 
 def fold(word: str) -> str:
