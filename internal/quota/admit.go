@@ -8,8 +8,12 @@ import (
 	"github.com/sluice-proxy/sluice/internal/refusal"
 )
 
-// patience is how long a request waits for room under a limit that is not spent. It outlasts a dead replica's leases.
-const patience = 10 * time.Second
+const (
+	// patience is how long a request waits for room under a limit that is not spent. It outlasts a dead replica's leases.
+	patience = 10 * time.Second
+	// longestWait is how long it waits for room in a budget while other requests keep finishing, and so make room.
+	longestWait = time.Minute
+)
 
 // A demand is what a request needs of a counter. With an amount of 0, the limit must only not be spent.
 type demand struct {
@@ -30,7 +34,7 @@ func (as Accounts) take(ctx context.Context, demands func(*Account) []demand, co
 	l := as[0].ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var timeout <-chan time.Time
+	var w *wait
 	for arrived := l.link.begun; ; {
 		// A request that may cost more than is left here first checks with the store that the other replicas have left anything.
 		mayOverdraw := l.link.confirmed > arrived || l.link.replicas <= 1 || l.link.isDown()
@@ -45,14 +49,28 @@ func (as Accounts) take(ctx context.Context, demands func(*Account) []demand, co
 			return a.spent(unmet.counter)
 		case l.link.isDown() && (unmet.span == minute || unmet.holds == 0): // nothing will make room soon
 			return a.cutOff(unmet.counter)
-		case timeout == nil:
-			timeout = time.After(patience)
+		case w == nil:
+			w = &wait{began: time.Now(), moved: time.Now(), used: unmet.used}
 			l.link.syncSoon()
 		}
-		if err := a.await(ctx, unmet, timeout); err != nil {
+		if err := a.await(ctx, unmet, w.left(unmet.counter)); err != nil {
 			return err
 		}
 	}
+}
+
+// A wait is one request's time in the queue.
+type wait struct {
+	began, moved time.Time // moved is when another request was last seen to finish
+	used         float64   // of the budget, then
+}
+
+// left returns how much longer the request may wait for a counter.
+func (w *wait) left(c *counter) time.Duration {
+	if c.span != minute && c.used != w.used {
+		w.moved, w.used = time.Now(), c.used
+	}
+	return min(time.Until(w.moved.Add(patience)), time.Until(w.began.Add(longestWait)))
 }
 
 // firstUnmet returns a demand that cannot be met now, and its account. One that can never be met comes first.
@@ -72,7 +90,7 @@ func (as Accounts) firstUnmet(demands func(*Account) []demand, mayOverdraw bool)
 }
 
 // await releases the lock until the account changes.
-func (a *Account) await(ctx context.Context, d demand, timeout <-chan time.Time) (err error) {
+func (a *Account) await(ctx context.Context, d demand, timeout time.Duration) (err error) {
 	if a.changed == nil {
 		a.changed = make(chan struct{})
 	}
@@ -82,7 +100,7 @@ func (a *Account) await(ctx context.Context, d demand, timeout <-chan time.Time)
 	timedOut := false
 	select {
 	case <-changed:
-	case <-timeout:
+	case <-time.After(timeout):
 		timedOut = true
 	case <-ctx.Done():
 		err = ctx.Err()

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/zap"
@@ -181,5 +182,44 @@ func TestReplicasPassABudgetByAtMostARequestEach(t *testing.T) {
 	clients.Wait()
 	if dollars := float64(spent.Load()) / 1e6; dollars < budget || dollars > budget+replicas*dearest {
 		t.Errorf("spent $%g of $%d", dollars, budget)
+	}
+}
+
+func TestARequestWaitsWhileOthersFinish(t *testing.T) {
+	// Each request reserves the whole budget, so they go one at a time.
+	for takes, want := range map[time.Duration]int64{time.Second: 12, 7 * time.Second: 9, patience + time.Second: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			as := Accounts{NewLedger(nil, zap.NewNop()).Account("a", "a", Limits{Daily: 1})}
+			var served atomic.Int64
+			var all sync.WaitGroup
+			for range 12 {
+				all.Go(func() {
+					if hold, err := as.Reserve(t.Context(), 1); err == nil {
+						time.Sleep(takes)
+						hold.Settle(0.001)
+						served.Add(1)
+					}
+				})
+			}
+			all.Wait()
+			expect(t, fmt.Sprint("served, at ", takes, " each"), fmt.Sprint(served.Load()), fmt.Sprint(want))
+		})
+	}
+}
+
+func TestAnOverdrawnLeaseIsGivenBackAtOnce(t *testing.T) {
+	l := replica(t, filepath.Join(t.TempDir(), "sluice.db"))
+	as := Accounts{l.Account("a", "a", Limits{Daily: 1})}
+	l.sync(false)
+	for _, c := range []struct {
+		estimate float64
+		hurries  string
+	}{{0.1, "false"}, {5, "true"}} {
+		hold, err := as.Reserve(impatient, c.estimate)
+		if err != nil {
+			t.Fatal(err)
+		}
+		hold.Settle(0.01)
+		expect(t, fmt.Sprint("a sync is asked for after $", c.estimate), fmt.Sprint(len(l.link.hurry) > 0), c.hurries)
 	}
 }
