@@ -61,6 +61,14 @@ auth: {keys: [{key: a, name: intern, team: hr}, {key: b, name: boss, team: hr}, 
 	equal(t, "a team's own router", r.chat("m", "Hello", as("c")...).Header.Get("X-Sluice-Level"), "S3")
 }
 
+func TestARouterMayNameATeamInAnyLetterCase(t *testing.T) {
+	for _, when := range []string{`team == "HR" && text == "Say \"Hello\""`, `"Hr" == team`, `team in ["Legal", "HR"]`, `team not in ["Sales"]`, `!(team startsWith "Sal" || chars > 99)`} {
+		r := newRig(t, "routers: [{when: '"+when+"', block: true}]\nteams: {HR: {}, Sales: {}}\nauth: {keys: [{key: a, team: HR}, {key: b, team: Sales}]}")
+		equal(t, when, r.chat("m", `Say "Hello"`, as("a")...).get("error.code").Str, "blocked")
+		equal(t, when, r.chat("m", `Say "Hello"`, as("b")...).StatusCode, http.StatusOK)
+	}
+}
+
 func TestATeamStaysWithinItsModels(t *testing.T) {
 	r := newRig(t, `
 providers: {anthropic: {api_key: k}, openai: {api_key: k}}

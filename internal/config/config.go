@@ -289,24 +289,6 @@ type Redact struct {
 	AllowTools []string `json:"allow_tools"`
 }
 
-// Router is a custom router.
-type Router struct {
-	// Shown in X-Sluice-Reason.
-	Name string `json:"name"`
-	// An expression over chars, tokens, messages, text, level, tier, score, model, tools, kinds, headers, client and team.
-	When string `json:"when"`
-	// Redirects to this provider/model.
-	Model string `json:"model,omitempty"`
-	// Picks this tier.
-	Tier string `json:"tier,omitempty" enum:"SIMPLE,MEDIUM,COMPLEX,RESEARCH,REASONING"`
-	// Raises the level to this.
-	Level string `json:"level,omitempty" enum:"S1,S2,S3"`
-	// Refuses the request with a 403.
-	Block bool `json:"block,omitempty"`
-	// The heaviest redirect wins. 50 and above runs in the fast phase, so also for S3 requests.
-	Weight int `json:"weight,omitempty"`
-}
-
 // Prompts names the files that replace built-in prompts.
 type Prompts struct {
 	// The system prompt added to S3 requests. An empty file adds none.

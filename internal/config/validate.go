@@ -131,6 +131,7 @@ func (c *Config) validateModels(p *problems) {
 	for i := range c.Routers {
 		r, key := &c.Routers[i], fmt.Sprintf("routers[%d]", i)
 		model(key+".model", &r.Model, false)
+		r.When = foldTeams(r.When)
 		if acts := r.Model != "" || r.Tier != "" || r.Level != "" || r.Block; r.When == "" || !acts {
 			p.add("%s needs `when`, and one of model, tier, level and block", key)
 		}

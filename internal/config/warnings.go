@@ -16,11 +16,28 @@ func (c *Config) Warnings() []string {
 	top := c.Privacy.warnings()
 	warnings := slices.Clone(top)
 	for _, name := range c.TeamNames() {
-		for _, warning := range c.ForTeam(name).Privacy.warnings() {
+		own := c.ForTeam(name).Privacy
+		for _, warning := range append(own.warnings(), own.Rules.replaced(c.Privacy.Rules)...) {
 			if !slices.Contains(top, warning) {
 				warnings = append(warnings, "teams."+name+": "+warning)
 			}
 		}
+	}
+	return warnings
+}
+
+// replaced warns of a team's lists that seem to add to the top level's, and drop some of its entries. An empty one is clearly meant to.
+func (r Rules) replaced(top Rules) (warnings []string) {
+	for _, level := range []string{"S2", "S3"} {
+		note := func(key string, own, top []string) {
+			if len(own) > 0 && hasMore(top, own) {
+				warnings = append(warnings, "privacy.rules."+key+" replaces the top level's list, and lacks some of its entries; repeat those that should hold for this team too")
+			}
+		}
+		note("keywords."+level, r.Keywords[level], top.Keywords[level])
+		note("patterns."+level, r.Patterns[level], top.Patterns[level])
+		note("tools."+level+".tools", r.Tools[level].Tools, top.Tools[level].Tools)
+		note("tools."+level+".paths", r.Tools[level].Paths, top.Tools[level].Paths)
 	}
 	return warnings
 }

@@ -9,7 +9,13 @@ import (
 
 func TestWarnings(t *testing.T) {
 	keywords := func(value string) string { return "privacy:\n  rules:\n    keywords:\n      S3: " + value }
+	inTeam := func(value string) string {
+		return keywords("[Falcon]") + "\nteams: {hr: {privacy: {rules: {keywords: {S3: " + value + "}}}}}"
+	}
 	for yaml, want := range map[string]string{
+		inTeam("[Merlin]"):                                              "teams.hr: privacy.rules.keywords.S3 replaces the top level's list",
+		inTeam("[Merlin, Falcon]"):                                      "",
+		inTeam("[]"):                                                    "",
 		keywords("Project Falcon, Bluebird"):                            "privacy.rules.keywords.S3: keyword 1 holds a comma",
 		keywords("[Merlin, 猎鹰，蓝鸟]"):                                     "keyword 2 holds a comma",
 		keywords("猎鹰、蓝鸟"):                                               "holds a comma",
