@@ -99,6 +99,7 @@ func TestDashboardPagesInChromium(t *testing.T) {
 		"before any traffic": testFirstVisit, "suspended": testSuspendedProxy, "outage": testPagesRecover,
 		"editing": testEditing, "examples": testExamples, "decisions": testDecisions, "playground": testPlayground, "observing": testObserving,
 		"withheld": testWithheldReasons,
+		"routers":  testRoutersNames,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chromium) })
 	}
@@ -236,6 +237,19 @@ routers: [{name: no-essays, when: chars > 200, block: true, weight: 50}]`),
 		b.onScreen("#recent tr:first-child .result.bad")
 		b.await(`(e => e.scrollWidth <= e.clientWidth)(document.querySelector(".scroll")) && document.documentElement.scrollWidth <= innerWidth`)
 	}
+}
+
+func testRoutersNames(t *testing.T, b browser) {
+	r := runWith(t, `
+routers:
+  - {name: "legal: contracts; NDAs", when: 'text contains "contract"', level: S2}
+  - {name: "long; hard: best", when: 'text contains "contract"', model: openai/gpt-4o}
+  - {name: "privacy: no gossip", when: 'text contains "gossip"', block: true}`)
+	b = b.visit(t, r.admin.url)
+	r.chat("m", "Read this contract")
+	b.shows("#recent tr:first-child", "The router “legal: contracts; NDAs” set the level to S2. The router “long; hard: best” chose its tier or model.")
+	r.chat("m", "Any gossip?")
+	b.shows("#recent tr:first-child", "The router “privacy: no gossip” blocked it.")
 }
 
 func testWithheldReasons(t *testing.T, b browser) {

@@ -42,6 +42,8 @@ type stateView struct {
 	// Observes says that the top level protects nothing. Each team has a mode of its own.
 	Observes bool       `json:"observes"`
 	Teams    []teamView `json:"teams"`
+	// Routers are the names of all teams' routers, without which a page cannot take a reason apart.
+	Routers []string `json:"routers"`
 	// Requests counts those of all teams, whichever the traffic is shown for.
 	Requests    int             `json:"requests"`
 	Started     time.Time       `json:"started"`
@@ -62,6 +64,7 @@ func (d *Dashboard) state(r *http.Request) (any, error) {
 	v := stateView{
 		BaseURL: d.baseURL(r), NeedsKey: e.Config.Auth.Required(), Config: e.Config.Hash(), Observes: e.Config.Privacy.Observes(),
 		Teams: []teamView{}, Requests: total.Requests, Started: d.started, Shadow: e.Config.Routing.Shadow,
+		Routers: e.Config.RouterNames(),
 	}
 	traffic := &d.traffic
 	for _, name := range e.Config.TeamNames() {

@@ -10,6 +10,7 @@ import { Locked, Offline } from "./api.js";
 import config from "./config.js";
 import { refresh, watch } from "./connection.js";
 import { $, el, fill, notify, setText } from "./dom.js";
+import { knowRouters } from "./explain.js";
 import { listed } from "./format.js";
 import memory from "./memory.js";
 import overview from "./overview.js";
@@ -57,6 +58,7 @@ function observeWarning({ observes, teams }) {
 function onState(state) {
   showStatus("good", "Live", state.reload_error && `The config was not reloaded, and the old one still runs.\n${state.reload_error}`);
   notify($("observing"), "warn", observeWarning(state));
+  knowRouters(state.routers ?? []);
   for (const page of PAGES) page.update?.(state);
   if (loadedFor === state.started + state.config) return;
   loadedFor = state.started + state.config;

@@ -40,6 +40,21 @@ const REASONS = {
 };
 const RATERS = { classifier: "The classifier", judge: "The local model", tuned: "The tuned classifier" };
 
+// A router's name may hold the marks that divide a reason. Former names stay, for the requests from before a reload.
+const routers = new Set();
+export const knowRouters = (names) => names.forEach((name) => routers.add(name));
+
+function partsOf(reason) {
+  const pieces = reason ? reason.split("; ") : [];
+  const parts = [];
+  while (pieces.length) {
+    let n = pieces.length;
+    while (n > 1 && !routers.has(pieces.slice(0, n).join("; "))) n--;
+    parts.push(pieces.splice(0, n).join("; "));
+  }
+  return parts;
+}
+
 const spaced = (code) => code.replaceAll("_", " ");
 
 function finding([, kind = "something private", rule, message, source, withheld], { level }) {
@@ -48,8 +63,14 @@ function finding([, kind = "something private", rule, message, source, withheld]
   return withheld ? `The ${found}, so that passage is withheld.` : `It is ${level} because the ${found}.`;
 }
 
+function choice(who, why, setsLevel, decision) {
+  if (decision.blocked) return `${who} ${decision.observed ? "would have blocked" : "blocked"} it${why}.`;
+  return setsLevel ? `${who} set the level to ${decision.level}${why}.` : `${who} chose its tier or model${why}.`;
+}
+
 // A reason has parts, "NAME" or "NAME: DETAIL": who set the level, and who chose the tier or the model.
 function part(text, setsLevel, decision) {
+  if (routers.has(text)) return choice(`The router “${text}”`, "", setsLevel, decision);
   if (Object.hasOwn(REASONS, text)) return REASONS[text];
   const [, before, turns] = text.match(/^(.*)[:,] earlier S3 turns withheld: (\d+)$/) ?? [];
   if (turns) return `${before.includes(": ") ? `${part(before, setsLevel, decision)} ` : ""}It goes without ${plural(Number(turns), "earlier private turn")}.`;
@@ -59,15 +80,13 @@ function part(text, setsLevel, decision) {
   if (found) return finding(found, decision);
   if (detail && ["privacy", "detector"].includes(name)) return `The privacy rules say: ${detail}.`;
   const who = name === "header" ? "An X-Sluice header from the app" : `The router “${name}”`;
-  const why = detail ? ` (${detail})` : "";
-  if (decision.blocked) return `${who} ${decision.observed ? "would have blocked" : "blocked"} it${why}.`;
-  if (setsLevel) return `${who} set the level to ${decision.level}${why}.`;
-  return name === "header" ? `${who} set the tier to ${decision.tier}.` : `${who} chose its tier or model${why}.`;
+  if (name === "header" && !setsLevel && !decision.blocked) return `${who} set the tier to ${decision.tier}.`;
+  return choice(who, detail ? ` (${detail})` : "", setsLevel, decision);
 }
 
 // explainReason takes a playground report, or what explainRequest makes of a request.
 export function explainReason(decision) {
-  const parts = (decision.reason ?? "").split("; ").filter(Boolean);
+  const parts = partsOf(decision.reason);
   const levelBy = decision.level === "S1" ? -1 : parts.findIndex((text) => !text.endsWith("is withheld"));
   return parts.map((text, index) => part(text, index === levelBy, decision)).join(" ");
 }
