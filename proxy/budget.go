@@ -3,12 +3,14 @@ package proxy
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
 	"github.com/sluice-proxy/sluice/internal/catalog"
+	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/engine"
 	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/plan"
@@ -39,6 +41,8 @@ const (
 	// usualAnswer is expected of a request that sets no limit. shortestAnswer is reserved
 	// even under a lower limit, since reasoning and a provider's own tools may be billed on top.
 	usualAnswer, shortestAnswer = 16384, 4096
+	// unseenAnswer is charged for an answer that is written where sluice cannot see it, unless its limit is lower.
+	unseenAnswer = 1024
 	// promptMargin allows for scripts that take more tokens, and for the price of writing to a cache.
 	promptMargin = 2
 )
@@ -91,6 +95,33 @@ func (t *tab) addUnreported(model plan.Target, reported *usage.Tokens, seen int)
 	}
 }
 
+// addAbandoned adds a request whose client left before the answer began. A provider stops
+// a stream then, but may finish and bill any other answer.
+func (t *tab) addAbandoned(model plan.Target, req *dialect.Request) {
+	written := 0
+	if req.Dialect.Generates && !req.Stream {
+		written = min(t.longest, unseenAnswer)
+	}
+	t.addUnreported(model, nil, written)
+}
+
+// meter returns a function that estimates the tokens of a stream that is about to be relayed.
+// Counting events is not enough for a budget, since some providers put whole sentences into one.
+func (x *exchange) meter(stream *dialect.Stream) (tokens func() int) {
+	if x.listener == nil && x.caller.hasBudget && x.dialect.Converses() {
+		x.listener = x.dialect.NewListener(true)
+	}
+	return func() int {
+		size := 0
+		if x.listener != nil {
+			for _, text := range slices.Concat(x.listener.Heard()) {
+				size += len(text)
+			}
+		}
+		return max(stream.Events, size/bytesPerToken)
+	}
+}
+
 // addWhole adds what a successful answer that is no stream cost beyond what it reported.
 func (x *exchange) addWhole(t *tab, reply *upstream.Reply, reported *usage.Tokens) {
 	switch o := x.objects; {
@@ -130,8 +161,8 @@ func (x *exchange) noteAssumedPrice(t *tab, model plan.Target) {
 
 // batchEstimate returns what one request of a batch is charged. Its real cost is known only hours later, to the provider.
 func batchEstimate(model plan.Target, request jsonscan.Value) float64 {
-	const discount, unlimitedAnswer = 0.5, 1024
+	const discount = 0.5
 	limit := max(request.Get("max_tokens").Int(), request.Get("max_completion_tokens").Int(), request.Get("max_output_tokens").Int(), 0)
-	tokens := usage.Tokens{Input: len(request.Raw()) / bytesPerToken, Output: cmp.Or(limit, unlimitedAnswer)}
+	tokens := usage.Tokens{Input: len(request.Raw()) / bytesPerToken, Output: cmp.Or(limit, unseenAnswer)}
 	return discount * (&tab{assumesPrices: true}).cost(model, tokens)
 }

@@ -100,13 +100,16 @@ func (x *exchange) forward(job *engine.Job) error {
 
 	reply, attempts, err := x.Providers.Send(x.r.Context(), x.outgoing(job.Request, job.Draft), job.Plan.Targets)
 	if x.noteAttempts(attempts); attempts.Abandoned != nil {
-		tab.addUnreported(*attempts.Abandoned, nil, 0)
+		tab.addAbandoned(*attempts.Abandoned, job.Request)
 	}
 	if err != nil {
 		return job.Explain(err, x.record.ID)
 	}
 	defer reply.Close()
 	if err := x.keepObjects(job, reply); err != nil {
+		return err
+	}
+	if err := x.redirectResults(reply); err != nil {
 		return err
 	}
 	answeredBy = reply.Target
@@ -132,9 +135,10 @@ func (x *exchange) forward(job *engine.Job) error {
 	}
 	answer.Reserve = x.memory.reserve
 	stream := answer.NewStream()
+	streamed := x.meter(stream)
 	err = x.relayEvents(reply, stream)
 	if answer.Usage == nil || !stream.Ended() {
-		tab.addUnreported(reply.Target, answer.Usage, stream.Events)
+		tab.addUnreported(reply.Target, answer.Usage, streamed())
 	}
 	return err
 }

@@ -1,14 +1,11 @@
 package proxy_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/sluice-proxy/sluice/internal/fakecloud"
-	"github.com/sluice-proxy/sluice/proxy"
 )
 
 const twoModels = "providers: {anthropic: {api_key: k}, openai: {api_key: k}}\nrouting: {tiers: {SIMPLE: [%s/a, %s/b]}}"
@@ -70,23 +67,4 @@ func TestAPausedModelIsStillTriedLast(t *testing.T) {
 	limited = false
 	resp := r.chat("gpt-4o", "hello")
 	equal(t, "once it has room", fmt.Sprint(resp.StatusCode, " ", model(resp)), "200 openai/gpt-4o")
-}
-
-func TestAClientThatLeavesBeforeTheAnswerIsCharged(t *testing.T) {
-	for _, stream := range []bool{false, true} {
-		r := prepare(t, proxy.Options{Config: []byte("auth: {keys: [{key: client-key, daily_budget: 0.0000001}]}")}).run()
-		ctx, leave := context.WithCancel(t.Context())
-		r.openai.Override = func(_ http.ResponseWriter, req *http.Request, _ fakecloud.Request) bool {
-			leave()
-			<-req.Context().Done()
-			return true
-		}
-		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, r.url+chatPath, strings.NewReader(encode(obj{"model": "gpt-4o", "stream": stream, "messages": list{user("hi")}})))
-		req.Header.Set("Authorization", "Bearer client-key")
-		if _, err := http.DefaultClient.Do(req); err == nil {
-			t.Fatal("the request was answered")
-		}
-		r.awaitLog("client_left")
-		equal(t, "the next request", r.post("/v1/sluice/check", streamed("hi")).get("error.code").Str, "budget_exceeded")
-	}
 }

@@ -3,10 +3,13 @@ package proxy
 import (
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/sluice-proxy/sluice/internal/dialect"
 	"github.com/sluice-proxy/sluice/internal/dialect/sse"
 	"github.com/sluice-proxy/sluice/internal/engine"
+	"github.com/sluice-proxy/sluice/internal/jsonscan"
 	"github.com/sluice-proxy/sluice/internal/ownership"
 	"github.com/sluice-proxy/sluice/internal/refusal"
 	"github.com/sluice-proxy/sluice/internal/upstream"
@@ -65,6 +68,27 @@ func (x *exchange) keepObjects(job *engine.Job, reply *upstream.Reply) (err erro
 	}
 	o.owner.Keep(o.Use, reply.Body, o.batchCost)
 	return nil
+}
+
+// redirectResults points the results_url of Anthropic's batches at sluice. Its SDKs follow that address with
+// the client's key, which the provider would get and refuse. They resolve a path against their own base URL,
+// which sluice cannot know behind a gateway.
+func (x *exchange) redirectResults(reply *upstream.Reply) (err error) {
+	const batches = "/v1/messages/batches"
+	if !x.caller.ownKey || !strings.HasPrefix(x.r.URL.Path, batches) {
+		return nil
+	}
+	root, _ := jsonscan.ParseLenient(reply.Body) // anything else has no members
+	var edits []jsonscan.Edit
+	for _, batch := range append(slices.Collect(root.Get("data").All()), root) {
+		if address := batch.Get("results_url"); address.Str() != "" {
+			edits = append(edits, address.Replace(jsonscan.Quote(batches+"/"+url.PathEscape(batch.Get("id").Str())+"/results")))
+		}
+	}
+	if len(edits) > 0 {
+		reply.Body, err = jsonscan.Splice(reply.Body, edits)
+	}
+	return err
 }
 
 // watch claims what the next bytes of a stream say was made. It must see them before the client does.

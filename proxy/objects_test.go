@@ -179,6 +179,18 @@ func TestABatchIsHeldToTheTeamsModelsObjectsAndBudget(t *testing.T) {
 	equal(t, "second run", r.post("/v1/batches", obj{"input_file_id": file}, as("a")...).get("error.code").Str, "budget_exceeded")
 }
 
+func TestABatchsResultsAreFetchedThroughSluice(t *testing.T) {
+	const address = "https://api.anthropic.example/v1/messages/batches/msgbatch_1/results"
+	const batch = `{"id":"msgbatch_1","results_url":"` + address + `"}`
+	for yaml, want := range map[string]string{"auth: {keys: [client-key]}": "/v1/messages/batches/msgbatch_1/results", "": address} {
+		r := newRig(t, yaml)
+		r.anthropic.Override = raw(200, "application/json", fixed(batch))
+		equal(t, "one batch", r.do("GET", "/v1/messages/batches/msgbatch_1", "").get("results_url").Str, want)
+		r.anthropic.Override = raw(200, "application/json", fixed(`{"data":[{"id":"msgbatch_2","results_url":null},`+batch+`]}`))
+		equal(t, "a list", r.do("GET", "/v1/messages/batches", "").get("data.#.results_url").Raw, `[null,"`+want+`"]`)
+	}
+}
+
 func TestTeamsNeedAStoreForObjects(t *testing.T) {
 	r := newRig(t, "teams: {a: {}}\nauth: {keys: [{key: client-key, team: a}]}")
 	for _, resp := range []response{
