@@ -6,6 +6,32 @@ import (
 	"strings"
 )
 
+// Detector is a service that finds values. It runs at the checkpoints that list its name.
+type Detector struct {
+	// Where it listens, such as http://127.0.0.1:5002.
+	URL string `json:"url"`
+	// The language that it is told the texts are in. Empty: en.
+	Language string `json:"language,omitempty"`
+	// The lowest score that counts, up to 1. 0: 0.35.
+	Threshold float64 `json:"threshold,omitempty"`
+	// The entities to ask for. Empty: all but DATE_TIME, LOCATION, NRP, ORGANIZATION and URL.
+	Entities []string `json:"entities,omitempty"`
+	// Headers to send, such as a key.
+	Headers map[string]Secret `json:"headers,omitempty"`
+	// How long it may take for each 32 KB of text. 0: 30s.
+	Timeout Duration `json:"timeout,omitempty"`
+}
+
+// Checkpoints lists the detectors of each part of a conversation.
+type Checkpoints struct {
+	// Users' messages, and all else that is no tool call or result.
+	UserMessage []string `json:"user_message"`
+	// Tool calls' arguments.
+	ToolCall []string `json:"tool_call"`
+	// Tools' results.
+	ToolResult []string `json:"tool_result"`
+}
+
 var builtinDetectors = []string{"rules", "model"}
 
 // Use reports whether any checkpoint lists the detector.
