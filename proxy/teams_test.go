@@ -114,6 +114,8 @@ auth: {keys: [{key: client-key, team: hr}, {key: alone, daily_budget: 0.00001}]}
 	equal(t, "answered locally", r.chat("unheard-of", password).StatusCode, http.StatusOK)
 	equal(t, "a key's budget", r.chat("unheard-of", "Hello", as("alone")...).Header.Get("X-Sluice-Price"), "assumed")
 	equal(t, "which it spends", r.chat("unheard-of", "Hello", as("alone")...).get("error.code").Str, "budget_exceeded")
+	r.openai.Override = raw(200, "application/json", func(fakecloud.Request) string { return `{"results":[{"flagged":false}]}` })
+	equal(t, "a model that is free", r.post("/v1/moderations", `{"model":"omni-moderation-latest","input":"Hello"}`).StatusCode, http.StatusOK)
 }
 
 func TestATeamsKeysShareItsLimits(t *testing.T) {

@@ -51,7 +51,7 @@ var hosts = map[string]struct{ name, prefix string }{
 	"vertex_ai-language-models":  {"vertex", "google/"},
 }
 
-// LoadLiteLLM adds the priced text and embedding models of a price file in LiteLLM's format. A model that is already
+// LoadLiteLLM adds the priced text, embedding and moderation models of a price file in LiteLLM's format. A model that is already
 // known keeps the limits and abilities that the file does not mention. After an error the catalogue is unchanged.
 func (c *Catalog) LoadLiteLLM(r io.Reader) error {
 	var file map[string]json.RawMessage
@@ -66,7 +66,7 @@ func (c *Catalog) LoadLiteLLM(r io.Reader) error {
 			return fmt.Errorf("the price file's entry %q: %w", key, err)
 		}
 		switch e.Mode {
-		case "", "chat", "responses", "completion", "embedding":
+		case "", "chat", "responses", "completion", "embedding", "moderation":
 		default:
 			continue
 		}

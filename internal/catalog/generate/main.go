@@ -37,7 +37,7 @@ var wanted = []struct{ host, names string }{
 	{"groq", `^(openai|qwen)/`},
 	{"minimax", `^MiniMax-`},
 	{"mistral", `^(mistral-(large|medium|small|embed)|(code|dev|magi)stral-.*latest)`},
-	{"openai", `^(gpt-|o\d|chat-latest|text-embedding-)`},
+	{"openai", `^(gpt-|o\d|chat-latest|text-embedding-|omni-moderation-)`},
 	{"openrouter", `^(anthropic|deepseek|google|openai)/`},
 	{"vertex", `^(claude-|google/gemini-\d)`},
 }
@@ -84,7 +84,7 @@ func generate(prices []byte, today time.Time) (string, error) {
 	}
 	var table strings.Builder
 	fmt.Fprintf(&table, "# Written by `go run ./internal/catalog/generate` on %s, from LiteLLM's price file and internal/catalog/quirks.txt.\n", today.Format(time.DateOnly))
-	table.WriteString("# Prices are dollars per million tokens at the standard rate; 0 is unknown, and - is an empty list.\n" +
+	table.WriteString("# Prices are dollars per million tokens at the standard rate; 0 is unknown (free as an input price), and - is an empty list.\n" +
 		"# Surcharges for very long prompts are left out. A retired model stays for a year, so that sluice knows to avoid it.\n" +
 		"# " + catalog.Columns + "\n")
 	kept := new(catalog.Catalog)
