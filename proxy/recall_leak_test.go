@@ -35,11 +35,11 @@ func TestAPrivateAnswerStaysOffTheCloudOutsideItsTurn(t *testing.T) {
 			equal(t, "the model", resp.Header.Get("X-Sluice-Model"), "openai/m")
 			holds(t, string(last(t, r.openai).Body), "Tell a joke", "withheld")
 		}
-		for path, body := range map[string]obj{
-			"/v1/responses/compact":      {"model": "m", "input": whole},
-			"/v1/responses/input_tokens": {"model": "m", "input": whole},
-		} {
-			equal(t, path, r.post(path, body).StatusCode, http.StatusForbidden)
+		for _, path := range []string{"/v1/responses/compact", "/v1/responses/input_tokens"} {
+			equal(t, path, r.post(path, obj{"model": "m", "input": whole}).StatusCode, http.StatusOK)
+			sent := string(last(t, r.openai).Body)
+			holds(t, sent, "Tell a joke", "This exchange is private")
+			lacks(t, sent, "canary")
 		}
 		if len(answer) > 40 { // a short text that no model is said to have written could be anybody's
 			equal(t, "speech", r.post("/v1/audio/speech", obj{"model": "tts-1", "voice": "alloy", "input": answer}).StatusCode, http.StatusForbidden)
