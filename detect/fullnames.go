@@ -33,11 +33,14 @@ func (fullNames) Detect(ctx context.Context, text string) (found []Finding, err 
 	return found, ctx.Err()
 }
 
+// inKnownPhrase marks a word of the name of a public figure, a product or a place.
+const inKnownPhrase = words.InFamous | words.InThing | words.InPlace
+
 func isFullName(given, family *words.Token) bool {
 	if given.Shape != words.Capital || !given.Is(words.Given) || family.Shape != words.Capital || !followsSpace(family) {
 		return false
 	}
-	if (given.Phrase|family.Phrase)&(words.InFamous|words.InThing|words.InPlace) != 0 {
+	if (given.Phrase|family.Phrase)&inKnownPhrase != 0 {
 		return false
 	}
 	// A title has capitals too. One everyday word is let pass, if the lists know both words well as names.

@@ -45,7 +45,7 @@ func isPeople(word string) bool {
 }
 
 func mayBeName(t *words.Token) bool {
-	return t.Shape >= words.Lower && t.Shape <= words.Arabic && t.Length > 1 && t.Phrase&(words.InFamous|words.InThing|words.InPlace) == 0
+	return t.Shape >= words.Lower && t.Shape <= words.Arabic && t.Length > 1 && t.Phrase&inKnownPhrase == 0
 }
 
 // isMostlyName judges a word alone. The list of everyday words has gaps outside English, so a frequent word is likely
@@ -62,7 +62,7 @@ func isMostlyName(t *words.Token) bool {
 	case t.Is(words.UsualGiven | words.UsualSurname):
 		most = 5
 	}
-	return frequency(t) <= most
+	return frequency(t.Entry) <= most
 }
 
 // isNamePair reports whether two words are a full name, although one of them alone would be in doubt.
@@ -70,21 +70,21 @@ func isNamePair(given, family *words.Token) bool {
 	if !mayBeName(given) || !mayBeName(family) || given.Shape != family.Shape || !followsSpace(family) {
 		return false
 	}
-	if !given.Is(words.Given) || given.Is(words.Everyday|words.Code) || frequency(given) > 6 || frequency(given) > 4 && !given.Is(words.UsualGiven) {
+	if !given.Is(words.Given) || given.Is(words.Everyday|words.Code) || frequency(given.Entry) > 6 || frequency(given.Entry) > 4 && !given.Is(words.UsualGiven) {
 		return false
 	}
-	if family.Is(words.Everyday|words.Code) || frequency(family) > 6 {
+	if family.Is(words.Everyday|words.Code) || frequency(family.Entry) > 6 {
 		return family.Is(words.UsualSurname)
 	}
-	return family.Is(words.Surname) || frequency(family) == 0
+	return family.Is(words.Surname) || frequency(family.Entry) == 0
 }
 
 // frequency says how often a word is written, from 0 to 7.
-func frequency(t *words.Token) int {
-	return int(t.Flags & (words.Rare | words.Common | words.Frequent) / words.Rare)
+func frequency(e words.Entry) int {
+	return int(e.Flags & (words.Rare | words.Common | words.Frequent) / words.Rare)
 }
 
 // Frequent reports whether a word is among the few hundred that some language uses most, even if it is a name too: thanh, petit.
 func Frequent(word string) bool {
-	return frequency(&words.Token{Entry: words.Embedded.Find(word)}) == 7
+	return frequency(words.Embedded.Find(word)) == 7
 }

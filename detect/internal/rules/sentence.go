@@ -45,9 +45,11 @@ func (s *scanner) statedPassword(start, end int) {
 		}
 		verb := s.in("is", v.text) || joined && s.in("adverb", v.text)
 		direct = direct || words == 0 && strings.EqualFold(v.text, "for")
-		stated := !verb && (joined || words == 0) && s.isStated(v, joined, (owned && words <= 5 || words == 1 && s.opensClause(start)) && !short)
+		var stated bool
 		if s.isEmail(v) { // it takes a plain "my password is" to make an address one
 			stated = !short && (owned || s.opensClause(start)) && (words == 1 || direct) && strings.EqualFold(s.wordBefore(v.start), "is")
+		} else {
+			stated = !verb && (joined || words == 0) && s.isStated(v, joined, (owned && words <= 5 || words == 1 && s.opensClause(start)) && !short)
 		}
 		if stated {
 			s.add(kindPassword, v.start, v.end, "password-stated")
